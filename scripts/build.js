@@ -1,0 +1,9 @@
+// Builds dist/, which is published, and build/, the same source unbundled for unit tests.
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from './set-up.js';
+
+for (const folder of ['dist', 'build']) rmSync(join(root, folder), { recursive: true, force: true });
+
+// Each of these builds one part, as it is imported.
+for (const name of readdirSync(join(root, 'scripts/bundles')).sort()) await import(`./bundles/${name}`);

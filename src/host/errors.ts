@@ -1,0 +1,29 @@
+import { program, setOwn } from './realm.js';
+
+export type CodedError = Error & { code: string };
+type ErrorKind = 'Error' | 'TypeError' | 'SyntaxError' | 'RangeError';
+
+/** An error in the shape of Node's own, whose stack begins `Error [CODE]: message`. */
+export function codedError(code: string, message: string, kind: ErrorKind = 'Error', details?: object): CodedError {
+  const error = new program[kind](message);
+  // V8 fixes the stack's first line when it captures the stack, from the name at that moment.
+  Object.defineProperty(error, 'name', { value: `${kind} [${code}]`, configurable: true });
+  Error.captureStackTrace(error, codedError);
+  void error.stack;
+  Reflect.deleteProperty(error, 'name');
+  return withCode(error, code, details);
+}
+
+/** An error whose code is only a property, as `MODULE_NOT_FOUND` is. */
+export function plainError(code: string, message: string, details?: object): CodedError {
+  return withCode(new program.Error(message), code, details);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as Partial<CodedError> | null | undefined)?.code;
+}
+
+function withCode(error: Error, code: string, details: object = {}): CodedError {
+  for (const [key, value] of Object.entries({ code, ...details })) setOwn(error, key, value);
+  return error as CodedError;
+}
