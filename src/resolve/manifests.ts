@@ -1,0 +1,59 @@
+import type { Paths, Probe } from '../files/files.js';
+import { unreadableManifest } from './errors.js';
+import type { Locations } from './locations.js';
+import { type ManifestFields, parseManifest } from './manifest-fields.js';
+import { quirks } from './quirks.js';
+import type { Step } from './steps.js';
+
+export interface Manifest extends ManifestFields {
+  /** Of the package.json itself. */
+  readonly path: string;
+  readonly folder: string;
+}
+
+/** Reads package.json files. A parsed one is reused only while the probe still gives the text that it came from. */
+export class Manifests {
+  readonly #parsed = new Map<string, { text: string; manifest: Manifest }>();
+  readonly #probe: Probe;
+  readonly #path: Paths;
+  readonly #locations: Locations;
+  readonly #trace: ((step: Step) => void) | undefined;
+
+  constructor(probe: Probe, path: Paths, locations: Locations, trace: ((step: Step) => void) | undefined) {
+    this.#probe = probe;
+    this.#path = path;
+    this.#locations = locations;
+    this.#trace = trace;
+  }
+
+  /** The manifest in `folder`. Under `import`, `importing` says what for, should it be broken. */
+  of(folder: string, importing?: string, role: 'scope' | 'package' = 'package'): Manifest | undefined {
+    const path = this.#locations.child(folder, 'package.json');
+    const text = this.#probe.text(path);
+    this.#trace?.({ step: 'manifest', path, found: text !== undefined, role });
+    if (text === undefined) return undefined;
+    const known = this.#parsed.get(folder);
+    if (known?.text === text) return known.manifest;
+    try {
+      const manifest = { path, folder, ...parseManifest(text) };
+      this.#parsed.set(folder, { text, manifest });
+      return manifest;
+    } catch (error) {
+      throw unreadableManifest(path, importing, (error as Error).message);
+    }
+  }
+
+  /** LOOKUP_PACKAGE_SCOPE: the nearest manifest above a file, or in a folder written with a trailing separator. */
+  scope(filename: string, kind: 'require' | 'import'): Manifest | undefined {
+    const importing = kind === 'import' && !quirks.nativeManifests ? filename : undefined;
+    // For `import`, Node stops at any folder whose name merely ends this way.
+    const boundary = kind === 'import' ? 'node_modules' : `${this.#path.sep}node_modules`;
+    for (let folder = this.#locations.folderOf(filename); !folder.endsWith(boundary); ) {
+      const manifest = this.of(folder, importing, 'scope');
+      const parent = manifest ? folder : this.#path.dirname(folder);
+      if (parent === folder) return manifest;
+      folder = parent;
+    }
+    return undefined;
+  }
+}
