@@ -22,10 +22,10 @@ export const test262 = {
     writeFileSync(join(copy, 'package.json'), '{ "type": "module" }');
 
     return async (test, env) => {
-      const metadata = /\/\*---([^]*?)---\*\//.exec(readFileSync(join(copy, test), 'utf8'))[1];
+      const metadata = /\/\*---(.*?)---\*\//s.exec(readFileSync(join(copy, test), 'utf8'))[1];
       const listed = (key) => new RegExp(`^${key}: \\[(.*)\\]`, 'm').exec(metadata)?.[1].split(/,\s*/) ?? [];
       const isAsync = listed('flags').includes('async');
-      const errorType = /^negative:[^]*?type: (\w+)/m.exec(metadata)?.[1];
+      const errorType = /^negative:.*?type: (\w+)/ms.exec(metadata)?.[1];
       const harness = ['assert.js', 'sta.js', ...(isAsync ? ['doneprintHandle.js'] : []), ...listed('includes')];
       const scripts = listed('flags').includes('raw') ? [] : harness.map((name) => join(folder, 'harness', name));
 
