@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { Entry } from '../../files/archive.js';
+import { type Entry, TYPE_BITS } from '../../files/archive.js';
 import { type ArchiveFiles, inodeOf } from '../../files/archive-files.js';
 import { codedError } from '../../host/errors.js';
 
@@ -124,8 +124,8 @@ class Copy {
     const receipt = entry.size >= LARGE ? join(this.#work, `${inodeOf(entry)}.checked`) : undefined;
     const mode = entry.mode & 0o755;
     const stats = lstatSync(target, QUIET);
-    const fits =
-      stats?.isFile() && stats.size === entry.size && (process.platform === 'win32' || (stats.mode & 0o777) === mode);
+    const sameMode = process.platform === 'win32' || stats?.mode === (TYPE_BITS.file | mode);
+    const fits = stats?.size === entry.size && sameMode;
     if (fits && receipt && lstatSync(receipt, QUIET) && readFileSync(receipt, 'utf8') === stampOf(stats)) return;
     const bytes = this.#files.archive.bytes(entry);
     if (!fits || stats.mtimeMs !== LONG_AGO * 1000 || !readFileSync(target).equals(bytes)) {

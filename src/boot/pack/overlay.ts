@@ -48,7 +48,12 @@ export class Overlay {
   constructor(mount: Mount, extractor: Extractor) {
     this.#mount = mount;
     this.#descriptors = new Descriptors(mount);
-    this.#operations = { ...this.#descriptors.operations, ...this.#reads(), ...this.#writes(), cp: this.#cp(extractor) };
+    this.#operations = {
+      ...this.#descriptors.operations,
+      ...this.#reads(),
+      ...this.#writes(),
+      cp: this.#cp(extractor),
+    };
   }
 
   cover(): void {
