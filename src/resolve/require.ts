@@ -26,7 +26,7 @@ export const NODE_EXTENSIONS: readonly string[] = ['.js', '.json', '.node'];
 const PACKAGE_NAME = /^(?:@[^/\\%]+\/)?[^./\\%][^/\\%]*(?=(?:\/.*)?$)/;
 const NAMES_A_FOLDER = /(?:^|\/)\.\.?$|\/$/;
 
-function isRelative({ path }: Context, request: string): boolean {
+export function isRelative({ path }: Context, request: string): boolean {
   if (request[0] !== '.') return false;
   const next = request[request[1] === '.' ? 2 : 1];
   return next === undefined || next === '/' || next === path.sep;

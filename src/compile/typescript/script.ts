@@ -1,0 +1,43 @@
+import type { Node, Program } from 'oxc-parser';
+import type { Output } from './edits.js';
+import { declaredIn, type Survey, survey } from './references.js';
+
+export type ParseSync = typeof import('oxc-parser').parseSync;
+
+/** The JavaScript that a TypeScript file came to, before it is given a module format. */
+export interface Script extends Output, Survey {
+  readonly program: Program;
+  readonly declared: ReadonlySet<string>;
+}
+
+export const COMMONJS_NAMES: readonly string[] = ['require', 'module', 'exports', '__filename', '__dirname'];
+
+/** Undefined if the code is valid neither as a module nor as CommonJS. */
+export function readScript(parseSync: ParseSync, output: Output): Script | undefined {
+  for (const sourceType of ['module', 'commonjs'] as const) {
+    const result = parseSync('script.js', output.code, { sourceType, preserveParens: false });
+    if (result.errors.length > 0) continue;
+    const { program } = result;
+    return { ...output, ...survey(program), program, declared: new Set(declaredIn(program.body)) };
+  }
+  return undefined;
+}
+
+/** oxc leaves `export {}` where it took out the last import or export of types. */
+export function isEmptyExport(node: Node): boolean {
+  return node.type === 'ExportNamedDeclaration' && !node.declaration && !node.source && node.specifiers.length === 0;
+}
+
+export const isModuleStatement = (node: Node): boolean => /^(?:Import|Export)/.test(node.type);
+
+export function specifiersOf({ program }: Script): string[] {
+  return program.body.flatMap((node) => ('source' in node && node.source ? [node.source.value] : []));
+}
+
+/** The CommonJS variables that the script counts on: it neither declares them nor tests for them with `typeof`. */
+export function commonJsNeeds({ references, declared }: Script): Set<string> {
+  const uses = references.filter(({ node }) => COMMONJS_NAMES.includes(node.name) && !declared.has(node.name));
+  const needs = new Set(uses.map(({ node }) => node.name));
+  const tested = uses.some(({ parent }) => parent.type === 'UnaryExpression' && parent.operator === 'typeof');
+  return tested ? new Set() : needs;
+}
