@@ -1,0 +1,72 @@
+// A preload that `corelode profile` gives to the app. It keeps what the loader reports and decides when start-up is over.
+import { writeFileSync } from 'node:fs';
+import { performance } from 'node:perf_hooks';
+import {
+  type Ending,
+  INSTRUCTIONS_VARIABLE,
+  type Instructions,
+  type LoadEvent,
+  type Phase,
+  type Recording,
+} from './recording.js';
+
+/** Below this share of the time, a main thread is only doing a running server's chores. */
+const QUIET = 0.2;
+/** An app that stays busy is stopped when it has loaded nothing for this many times the settling time. */
+const PATIENCE = 5;
+const CHECKS_PER_WAIT = 10;
+
+// Taken now, because the app may replace any of them.
+const { stringify } = JSON;
+const { keys } = Object;
+const now = performance.now.bind(performance);
+const exit = process.exit.bind(process);
+const { nodeTiming } = performance;
+
+function record({ output, loader, settle }: Instructions): void {
+  const events: LoadEvent[] = [];
+  let ending: Ending = 'exited';
+  const worked = (): number => now() - nodeTiming.idleTime;
+
+  process.on('exit', () => {
+    const time = worked() - start;
+    // An exit in the middle of loading leaves spans open, and this brings their clocks up to date.
+    events[events.length] = ['leave', now()];
+    writeFileSync(output, stringify({ ending, time, events } satisfies Recording));
+  });
+
+  let loads = 0;
+  let loadedAt = now();
+  let quietSince = { time: now(), worked: worked() };
+  setInterval(() => {
+    const time = now();
+    // Under plain Node nothing reports ES modules, but loading those keeps the thread busy.
+    const loadsNow = loader === undefined ? keys(require.cache).length : events.length;
+    if (loadsNow !== loads) loadedAt = time;
+    if (loadsNow !== loads || worked() - quietSince.worked > settle * QUIET) quietSince = { time, worked: worked() };
+    loads = loadsNow;
+    if (time - quietSince.time >= settle) ending = 'settled';
+    else if (time - loadedAt >= settle * PATIENCE) ending = 'busy';
+    else return;
+    exit(0);
+  }, settle / CHECKS_PER_WAIT).unref();
+
+  const start = worked();
+  if (loader === undefined) return;
+  require(loader).observe({
+    enter(phase: Phase, id: string, importer: string | undefined): void {
+      events[events.length] = [phase, now(), id, importer];
+    },
+    leave(): void {
+      events[events.length] = ['leave', now()];
+    },
+    edge(importer: string | undefined, id: string): void {
+      events[events.length] = ['edge', now(), id, importer];
+    },
+  });
+}
+
+// Only this thread is recorded. Children and workers inherit the preload, but find no instructions.
+const instructions = process.env[INSTRUCTIONS_VARIABLE];
+delete process.env[INSTRUCTIONS_VARIABLE];
+if (instructions !== undefined) record(JSON.parse(instructions));
