@@ -11,7 +11,7 @@ const banner = `/*!\n${notices.join('\n\n').replaceAll('\r', '').replaceAll('*/'
 const page = { platform: 'browser', target: ['chrome110', 'firefox128', 'safari17.4'], format: 'iife', minify: true };
 
 await Promise.all([
-  bundle('src/cli/profile.ts', 'dist/cli/profile.cjs'),
+  ...['why', 'hint', 'profile'].map((name) => bundle(`src/cli/${name}.ts`, `dist/cli/${name}.cjs`)),
   bundle('src/inspect/profile/recorder.ts', 'dist/inspect/recorder.cjs'),
   bundle('src/inspect/page/main.ts', 'dist/inspect/page.js', { ...page, banner: { js: banner } }),
   bundle('src/inspect/page/style.css', 'dist/inspect/page.css', page),

@@ -1,0 +1,60 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { extname, isAbsolute } from 'node:path';
+import { disk } from '../../files/disk.js';
+import { type Attempt, resolverFor } from './attempt.js';
+import { brief } from './places.js';
+
+export interface ModuleKind {
+  readonly format: 'builtin' | 'commonjs' | 'module' | 'json' | 'addon' | 'wasm' | 'unknown';
+  readonly because: string;
+}
+
+const BY_EXTENSION: Record<string, ModuleKind['format']> = {
+  '.cjs': 'commonjs',
+  '.cts': 'commonjs',
+  '.mjs': 'module',
+  '.mts': 'module',
+  '.json': 'json',
+  '.node': 'addon',
+};
+/** Imports stand near the top of a file and a bundle's exports at its end, so of a huge file only this much of each is read. */
+const SAMPLE = 64 * 1024;
+const MODULE_SYNTAX = /(?:^|[;}])\s*(?:import\s*[\w{*"']|export\s*[\w{*])|import\.meta|\bawait\b/m;
+
+export function kindOf({ kind, conditions }: Attempt, resolved: string): ModuleKind {
+  if (resolved.startsWith('node:')) return { format: 'builtin', because: 'it is built into Node' };
+  if (!isAbsolute(resolved))
+    return { format: /^data:application\/json/.test(resolved) ? 'json' : 'module', because: 'of its media type' };
+  const extension = extname(resolved);
+  const because = `it ends in ${extension}`;
+  const fixed = BY_EXTENSION[extension];
+  if (fixed !== undefined) return { format: fixed, because };
+  const isScript = extension === '.js' || extension === '.ts' || (extension === '' && kind === 'import');
+  if (!isScript && kind === 'import') return { format: extension === '.wasm' ? 'wasm' : 'unknown', because };
+
+  const scope = isScript ? resolverFor(conditions).packageScope(resolved) : undefined;
+  if (scope?.type !== undefined)
+    return { format: scope.type, because: `${brief(scope.path)} has "type": "${scope.type}"` };
+  return hasModuleSyntax(resolved)
+    ? { format: 'module', because: 'no "type" applies, and it has ES module syntax' }
+    : { format: 'commonjs', because: 'no "type" applies, and it has no ES module syntax' };
+}
+
+function hasModuleSyntax(file: string): boolean {
+  if (!MODULE_SYNTAX.test(ends(file))) return false;
+  try {
+    process.getBuiltinModule('node:vm').compileFunction(disk.readText(file).replace(/^\uFEFF?#!/, '//'));
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function ends(file: string): string {
+  const descriptor = openSync(file, 'r');
+  const bytes = Buffer.alloc(Math.min(fstatSync(descriptor).size, 2 * SAMPLE));
+  const head = readSync(descriptor, bytes, 0, Math.min(SAMPLE, bytes.length), 0);
+  readSync(descriptor, bytes, head, bytes.length - head, fstatSync(descriptor).size - (bytes.length - head));
+  closeSync(descriptor);
+  return bytes.toString('latin1');
+}
