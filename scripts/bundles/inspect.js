@@ -11,8 +11,8 @@ const banner = `/*!\n${notices.join('\n\n').replaceAll('\r', '').replaceAll('*/'
 const page = { platform: 'browser', target: ['chrome110', 'firefox128', 'safari17.4'], format: 'iife', minify: true };
 
 await Promise.all([
-  ...['why', 'hint', 'profile'].map((name) => bundle(`src/cli/${name}.ts`, `dist/cli/${name}.cjs`)),
+  ...['why', 'hint', 'profile', 'graph'].map((name) => bundle(`src/cli/${name}.ts`, `dist/cli/${name}.cjs`)),
   bundle('src/inspect/profile/recorder.ts', 'dist/inspect/recorder.cjs'),
-  bundle('src/inspect/page/main.ts', 'dist/inspect/page.js', { ...page, banner: { js: banner } }),
-  bundle('src/inspect/page/style.css', 'dist/inspect/page.css', page),
+  bundle('report/main.ts', 'dist/inspect/report.js', { ...page, banner: { js: banner } }),
+  bundle('report/style.css', 'dist/inspect/report.css', page),
 ]);

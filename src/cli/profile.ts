@@ -55,7 +55,7 @@ export async function main(args: string[]): Promise<void> {
   if (values.html !== undefined) {
     const asset = (name: string): string => readFileSync(inDist(`inspect/${name}`), 'utf8');
     mkdirSync(dirname(values.html), { recursive: true });
-    writeFileSync(values.html, html(profile, { script: asset('page.js'), style: asset('page.css') }));
+    writeFileSync(values.html, html(profile, { script: asset('report.js'), style: asset('report.css') }));
   }
   process.exitCode = profile.exitCode;
 }

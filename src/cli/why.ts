@@ -29,7 +29,10 @@ export function main(args: string[]): void {
       help: { type: 'boolean', short: 'h' },
     },
   });
-  if (values.help) return console.log(HELP);
+  if (values.help) {
+    console.log(HELP);
+    return;
+  }
   const [identifier, ...extra] = positionals;
   if (!identifier || extra.length > 0) {
     throw plainError('ERR_CORELODE_USAGE', 'name one identifier: corelode why <identifier> [--from <file>]');

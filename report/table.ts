@@ -1,4 +1,4 @@
-import { count, figure } from '../words.js';
+import { count, figure } from '../src/inspect/words.js';
 import { link } from './details.js';
 import { button, card, choice, element, muted, swatch } from './dom.js';
 import { isPackage, type Model, nameOf, type Subject } from './model.js';

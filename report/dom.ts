@@ -1,5 +1,3 @@
-/// <reference lib="dom" />
-
 /** The only way the page makes elements. A string becomes a text node, so no name is ever read as markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

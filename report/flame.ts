@@ -1,5 +1,5 @@
-import type { ModuleProfile } from '../profile/profile.js';
-import { duration } from '../words.js';
+import type { ModuleProfile } from '../src/inspect/profile/profile.js';
+import { duration } from '../src/inspect/words.js';
 import { chart, FONT, LABEL_COLOUR, themed } from './chart.js';
 import { button, card, element, muted, onKeys } from './dom.js';
 import { isPackage, type Model, nameOf } from './model.js';

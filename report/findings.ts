@@ -1,5 +1,5 @@
-import { gain, PARTS, starts } from '../profile/captions.js';
-import { count, duration, figure } from '../words.js';
+import { gain, PARTS, starts } from '../src/inspect/profile/captions.js';
+import { count, duration, figure } from '../src/inspect/words.js';
 import { link } from './details.js';
 import { card, element, muted } from './dom.js';
 import type { Model, Subject } from './model.js';

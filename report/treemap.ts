@@ -1,4 +1,4 @@
-import { duration } from '../words.js';
+import { duration } from '../src/inspect/words.js';
 import { chart, FONT, LABEL_COLOUR, themed } from './chart.js';
 import { card, element, muted, onKeys } from './dom.js';
 import { GREY, type Model } from './model.js';

@@ -2,7 +2,7 @@ import { CustomChart, TreemapChart } from 'echarts/charts';
 import { TooltipComponent } from 'echarts/components';
 import { type EChartsCoreOption, type EChartsType, init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
-import { duration } from '../words.js';
+import { duration } from '../src/inspect/words.js';
 import { element, muted } from './dom.js';
 import { type Model, nameOf, type Subject } from './model.js';
 

@@ -1,4 +1,5 @@
-import { ending, overview } from '../profile/captions.js';
+// The script of the HTML report. It is apart from src/ because it runs in a browser, with a browser's types.
+import { ending, overview } from '../src/inspect/profile/captions.js';
 import { details } from './details.js';
 import { choice, element } from './dom.js';
 import { advice, cycles, duplicates, startUp } from './findings.js';

@@ -1,4 +1,4 @@
-import type { ModuleProfile, PackageProfile, Shared, Timed, Times } from '../profile/profile.js';
+import type { ModuleProfile, PackageProfile, Shared, Timed, Times } from '../src/inspect/profile/profile.js';
 
 export type Subject = ModuleProfile | PackageProfile;
 export type Run = 'cold' | 'warm';

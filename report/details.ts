@@ -1,6 +1,6 @@
-import { chainTo } from '../chains.js';
-import type { ModuleProfile } from '../profile/profile.js';
-import { count, duration, figure } from '../words.js';
+import { chainTo } from '../src/inspect/chains.js';
+import type { ModuleProfile } from '../src/inspect/profile/profile.js';
+import { count, duration, figure } from '../src/inspect/words.js';
 import { button, card, element, muted, swatch } from './dom.js';
 import { isPackage, type Model, nameOf, type Subject } from './model.js';
 
