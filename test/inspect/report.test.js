@@ -134,8 +134,10 @@ test('names stay text wherever they are shown, and the folder stays private', as
   assert.deepEqual([await page.locator('h1').textContent(), await selected(), ...(await rows())], [file, file, file]);
   await flame.hover(await at(0.5, 0));
   assert.equal(await page.locator('.tip b').textContent(), file);
+  await page.locator('.treemap').hover();
+  assert.equal(await page.locator('.treemap .tip b').textContent(), name);
   await page.locator('.treemap').click();
-  assert.deepEqual([await selected(), await page.locator('.treemap .tip b').textContent()], [name, name]);
+  assert.equal(await selected(), name);
   assert.equal(await page.locator('img, #made').count(), 0);
   assert.equal(text.includes(app.base), false);
   assert.match(text, /Apache ECharts\nCopyright/);
