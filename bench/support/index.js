@@ -1,4 +1,5 @@
 export * from './contenders.js';
+export * from './edits.js';
 export * from './measure.js';
 export * from './options.js';
 export * from './places.js';
