@@ -17,7 +17,7 @@ export interface Scan {
   readonly syntaxError?: string;
 }
 
-// Building a syntax tree costs many times the parse. So each call of `require` is respelt as `import(`, whose places
+// Reading a syntax tree costs several times the parse. So each call of `require` is respelt as `import(`, whose places
 // the parser lists without one, and the white space before the parenthesis records what it was.
 const REQUIRE = '\v';
 const RESOLVE = '\f';

@@ -1,12 +1,17 @@
-import { isBuiltin } from 'node:module';
+import { isBuiltin, SourceMap } from 'node:module';
 import { dirname, extname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseSync } from 'oxc-parser';
+import { transformSync } from 'oxc-transform';
+import { type Transformed, transformTypeScript } from '../compile/typescript.js';
 import { disk } from '../files/disk.js';
 import type { Probe } from '../files/files.js';
 import { FilesProbe } from '../files/probe.js';
 import type { CodedError } from '../host/errors.js';
 import { Resolver, type Step } from '../resolve/resolver.js';
-import { type Mention, scan } from './requests.js';
+import { compilerOptionsFor } from '../resolve/tsconfig.js';
+import { resolveTypeScript } from '../resolve/typescript.js';
+import { type Mention, type Scan, scan } from './requests.js';
 
 /** `other` is a file that only a hook could load, or one that is only ever resolved. */
 export type ModuleKind = 'commonjs' | 'module' | 'json' | 'addon' | 'other';
@@ -28,6 +33,8 @@ export interface TracedModule {
   /** The JavaScript that runs; only with `keepSource`. */
   readonly source?: string;
   readonly syntaxError?: string;
+  /** For TypeScript: the compiler's output, and the tsconfig files and manifests that were read to configure it. */
+  readonly typeScript?: Transformed & { readonly settings: readonly string[] };
 }
 
 export interface TraceOptions {
@@ -43,9 +50,13 @@ type Outcome = Pick<Request, 'resolved' | 'through' | 'error'>;
 const KINDS: Readonly<Record<string, ModuleKind>> = {
   '.cjs': 'commonjs',
   '.mjs': 'module',
+  '.cts': 'commonjs',
+  '.mts': 'module',
   '.json': 'json',
   '.node': 'addon',
 };
+
+const TYPESCRIPT = /\.(?:[cm]?ts|[jt]sx)$/;
 
 /** The modules that an entry reaches by what its source says, found with the real resolver. Nothing is run. */
 export class Tracer {
@@ -54,12 +65,15 @@ export class Tracer {
   readonly resolver: Resolver;
   readonly #options: TraceOptions;
   readonly #outcomes = new Map<string, Outcome>();
+  readonly #probe = remembering(new FilesProbe(disk));
+  /** TypeScript that is required by a file that became CommonJS becomes CommonJS too. */
+  readonly #requiredByConverted = new Set<string | undefined>();
   #through: string | undefined;
 
   constructor(options: TraceOptions = {}) {
     this.#options = options;
     this.resolver = new Resolver({
-      probe: remembering(new FilesProbe(disk)),
+      probe: this.#probe,
       isCore: (name) => isBuiltin(name) || options.core?.includes(name.replace(/^node:/, '')) === true,
       trace: (step: Step) => {
         if (step.step === 'real-path' && step.path !== step.real) this.#through = step.path;
@@ -70,7 +84,7 @@ export class Tracer {
   /** The real path of an entry, as `node` would find it from the command line. Throws if there is none. */
   locate(entry: string): string {
     const path = resolve(entry);
-    return this.resolver.resolveRequire(path, path);
+    return this.resolver.resolveRequire(path, path, { extensions: ['.js', '.json', '.node', '.ts', '.tsx'] });
   }
 
   /** Adds a real path and all that it reaches. Returns the modules that are new. */
@@ -79,41 +93,82 @@ export class Tracer {
     for (const stack = [file]; stack.length > 0; ) {
       const path = stack.pop() as string;
       if (this.modules.has(path) || this.#options.enters?.(path) === false) continue;
-      const module = this.#read(path);
-      this.modules.set(path, module);
+      const module = this.read(path);
       added.push(module);
       for (const { resolved } of module.requests.toReversed()) if (isFile(resolved)) stack.push(resolved);
     }
     return added;
   }
 
-  #read(path: string): TracedModule {
-    const extension = extname(path);
-    const declared = KINDS[extension] ?? (extension === '.js' || extension === '' ? undefined : 'other');
-    if (declared === 'json' || declared === 'addon' || declared === 'other') {
-      return { path, kind: declared, requests: [] };
-    }
+  /** Adds a real path alone. */
+  read(path: string): TracedModule {
+    let module = this.modules.get(path);
     try {
-      const source = disk.readText(path);
-      const { kind, mentions, syntaxError } = scan(source, declared ?? this.resolver.packageScope(path)?.type);
-      const requests = mentions.map((mention) => ({ ...mention, ...this.#follow(mention, path) }));
-      return { path, kind, requests, syntaxError, source: this.#options.keepSource ? source : undefined };
+      module ??= this.#examine(path);
     } catch (error) {
-      return { path, kind: 'other', requests: [], syntaxError: (error as Error).message };
+      module = { path, kind: 'other', requests: [], syntaxError: (error as Error).message };
     }
+    this.modules.set(path, module);
+    return module;
+  }
+
+  #examine(path: string): TracedModule {
+    const extension = extname(path);
+    const isTypeScript = TYPESCRIPT.test(extension);
+    const named = KINDS[extension] ?? (extension === '.js' || extension === '' || isTypeScript ? undefined : 'other');
+    if (named === 'json' || named === 'addon' || named === 'other') return { path, kind: named, requests: [] };
+    const declared = named ?? this.resolver.packageScope(path)?.type;
+    const typeScript = isTypeScript ? this.#transform(path, declared) : undefined;
+    const source = typeScript?.code ?? disk.readText(path);
+    const { kind, mentions, syntaxError } = scan(source, typeScript?.format ?? declared);
+    const map = typeScript?.map === undefined ? undefined : new SourceMap(JSON.parse(typeScript.map));
+    const requests = mentions.map((mention): Request => {
+      const original = map?.findEntry(mention.line - 1, Number.MAX_SAFE_INTEGER);
+      const line = original && 'originalLine' in original ? original.originalLine + 1 : mention.line;
+      return { ...mention, line, ...this.#follow(mention, path) };
+    });
+    for (const { kind: how, resolved } of typeScript?.converted ? requests : []) {
+      if (how === 'require') this.#requiredByConverted.add(resolved);
+    }
+    return { path, kind, requests, syntaxError, typeScript, source: this.#options.keepSource ? source : undefined };
+  }
+
+  #transform(path: string, declared: Scan['kind'] | undefined): TracedModule['typeScript'] {
+    const settings: string[] = [];
+    const text = (file: string): string | undefined => {
+      const found = this.#probe.text(file);
+      if (found !== undefined) settings.push(file);
+      return found;
+    };
+    const options = compilerOptionsFor(path, { ...this.#probe, text });
+    const resolvesUnderNode = (specifier: string): boolean => {
+      try {
+        return Boolean(this.resolver.resolveImport(specifier, pathToFileURL(path).href));
+      } catch {
+        return false;
+      }
+    };
+    const format = declared ?? (this.#requiredByConverted.has(path) ? 'commonjs' : undefined);
+    const tools = { transformSync, parseSync, resolvesUnderNode };
+    return { ...transformTypeScript(tools, path, disk.readText(path), options, format), settings };
   }
 
   #follow({ kind, identifier, computed }: Mention, parent: string): Outcome | undefined {
     if (computed) return undefined;
     const imports = kind === 'import' || kind === 'dynamic import';
-    const key = `${imports} ${dirname(parent)}\0${identifier}`;
+    const isTypeScript = TYPESCRIPT.test(parent);
+    const key = `${imports} ${isTypeScript} ${dirname(parent)}\0${identifier}`;
     const known = this.#outcomes.get(key);
     if (known !== undefined) return known;
     this.#through = undefined;
     try {
+      const { resolver } = this;
+      const typed = isTypeScript
+        ? resolveTypeScript(resolver, this.#probe, identifier, parent, imports ? 'import' : 'require')
+        : undefined;
       const resolved = imports
-        ? pathOf(this.resolver.resolveImport(identifier, pathToFileURL(parent).href))
-        : this.resolver.resolveRequire(identifier, parent);
+        ? pathOf(typed ?? resolver.resolveImport(identifier, pathToFileURL(parent).href))
+        : (typed ?? resolver.resolveRequire(identifier, parent));
       const outcome = { resolved, through: this.#through };
       this.#outcomes.set(key, outcome);
       return outcome;

@@ -62,3 +62,17 @@ test('a trace follows each kind of request with its own conditions, and keeps wh
   assert.equal(absent.error.code, 'MODULE_NOT_FOUND');
   assert.equal(core.resolved, 'node:fs');
 });
+
+test('TypeScript is traced by what it runs, at the lines of its source', (t) => {
+  const app = project(t, {
+    'tsconfig.json': { compilerOptions: { paths: { '@app/*': ['./lib/*'] } } },
+    'main.ts': `import type { A } from './types';\ninterface B {}\n\nimport { value } from '@app/value';\nconsole.log(value as A);`,
+    'lib/value.ts': 'export const value: number = 1;',
+  });
+  const [main, value, ...others] = trace(app.path('main.ts')).values();
+  assert.deepEqual(
+    main.requests.map(({ line, resolved }) => [line, resolved]),
+    [[4, app.path('lib/value.ts')]],
+  );
+  assert.deepEqual([value.path, others], [app.path('lib/value.ts'), []]);
+});
