@@ -8,3 +8,14 @@ export function bundle(entry, outfile, options = {}) {
   const external = ['@vercel/nft', 'oxc-parser', 'oxc-transform', 'postject'];
   return build({ ...common, entryPoints: [entry], outfile, bundle: true, format: 'cjs', external, ...options });
 }
+
+/** A bundle for the loader's own realm: one function expression, in ASCII, of the type `Bundle` in src/boot. */
+export function realmBundle(entry, outfile, options = {}) {
+  return bundle(entry, outfile, {
+    banner: { js: '(function (require, process, Buffer, URL) {\n"use strict";\nconst module = {};' },
+    footer: { js: 'return module.exports;\n})' },
+    // The lexer's other build is WebAssembly, which costs more to start than it saves.
+    alias: { 'cjs-module-lexer': './node_modules/cjs-module-lexer/lexer.js' },
+    ...options,
+  });
+}

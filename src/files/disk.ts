@@ -1,35 +1,49 @@
-import * as fs from 'node:fs';
+import { constants, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { nodeBinding } from '../host/builtin.js';
+import { nodeMajor } from '../host/version.js';
 import type { Files, Kind, Stamp } from './files.js';
 
 // Taken once: a program that later replaces these, with a mock for instance, must not change what is loaded.
-const { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } = fs;
-const { S_IFDIR, S_IFLNK, S_IFMT } = fs.constants;
+const fs = { lstatSync, readdirSync, readFileSync, readlinkSync, statSync };
+const { S_IFDIR, S_IFLNK, S_IFMT } = constants;
 const QUIET = { throwIfNoEntry: false } as const;
 
-export const disk: Files = {
-  kind(path: string): Kind {
-    // Most paths asked about are missing, and `access` says so several times faster than `stat`.
-    const stats = existsSync(path) ? attempt(statSync, path) : undefined;
-    if (stats === undefined) return 'missing';
-    return (stats.mode & S_IFMT) === S_IFDIR ? 'directory' : 'file';
-  },
-  stamp(path: string): Stamp | undefined {
-    const stats = attempt(lstatSync, path);
-    if (stats === undefined) return undefined;
-    const type = stats.mode & S_IFMT;
-    const kind = type === S_IFLNK ? 'link' : type === S_IFDIR ? 'directory' : 'file';
-    return { kind, size: stats.size, modified: stats.mtimeMs, changed: stats.ctimeMs, inode: stats.ino };
-  },
-  readLink: (path: string): string => readlinkSync(path),
-  readText: (path: string): string => readFileSync(path, 'utf8'),
-  readDirectory: (path: string): string[] => readdirSync(path),
-};
+type Fields = Record<1 | 7 | 8 | 12 | 13 | 14 | 15, number>;
+type RawLstat = (path: string, bigint: false, request: undefined, throwIfNoEntry: false) => Fields | undefined;
+
+// `lstatSync` spends three quarters of its time on checks and on a Stats object. This is the call beneath it.
+const rawLstat = nodeMajor <= 26 ? nodeBinding<{ lstat: RawLstat }>('fs') : undefined;
+const lstat = rawLstat?.lstat.bind(rawLstat);
+const isWindows = process.platform === 'win32';
 
 /** To Node's loader a path that cannot be examined (no permission, a link loop, a NUL in it) is simply not there. */
-function attempt(stat: typeof statSync, path: string): fs.Stats | undefined {
-  try {
-    return stat(path, QUIET);
-  } catch {
-    return undefined;
-  }
+export const disk: Files = {
+  kind(path: string): Kind {
+    try {
+      const stats = fs.statSync(path, QUIET);
+      return stats === undefined ? 'missing' : (stats.mode & S_IFMT) === S_IFDIR ? 'directory' : 'file';
+    } catch {
+      return 'missing';
+    }
+  },
+  stamp(path: string): Stamp | undefined {
+    try {
+      if (lstat === undefined || isWindows || path.includes('\0')) {
+        const stats = fs.lstatSync(path, QUIET);
+        return stats && stamp(stats.mode, stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino);
+      }
+      const raw = lstat(path, false, undefined, false);
+      return raw && stamp(raw[1], raw[8], raw[12] * 1e3 + raw[13] / 1e6, raw[14] * 1e3 + raw[15] / 1e6, raw[7]);
+    } catch {
+      return undefined;
+    }
+  },
+  readLink: (path: string): string => fs.readlinkSync(path),
+  readText: (path: string): string => fs.readFileSync(path, 'utf8'),
+  readDirectory: (path: string): string[] => fs.readdirSync(path),
+};
+
+function stamp(mode: number, size: number, modified: number, changed: number, inode: number): Stamp {
+  const type = mode & S_IFMT;
+  return { kind: type === S_IFLNK ? 'link' : type === S_IFDIR ? 'directory' : 'file', size, modified, changed, inode };
 }

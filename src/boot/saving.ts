@@ -1,0 +1,70 @@
+import { setTimeout } from 'node:timers';
+import { debug } from '../host/debug.js';
+import type { Store } from '../image/store.js';
+import { type LoaderCode, writeCode } from './bundles.js';
+
+/** Start-up has settled once nothing new has been loaded for this long. Each later save waits four times longer. */
+const QUIET = 200;
+const LONGEST_WAIT = 600_000;
+
+// Taken once, so that fake timers cannot hold up a save.
+const later = setTimeout;
+const { on } = process;
+
+/** Ways through the loader. Its own saved code is renewed when a start takes one that the code does not cover. */
+export const WAYS = { cold: 1, warm: 2, coldEsModules: 4, warmEsModules: 8 } as const;
+
+/** Saves when start-up settles, since servers seldom exit, and again at exit. A start with no news sets up neither. */
+export class Saver {
+  readonly #store: Store | undefined;
+  readonly #code: LoaderCode | undefined;
+  readonly #saveImage: () => void;
+  #covered: number;
+  #taken = 0;
+  #wait = QUIET;
+  #lastNews = 0;
+  #isWaiting = false;
+  #isListening = false;
+
+  constructor(store: Store | undefined, code: LoaderCode | undefined, saveImage: () => void) {
+    this.#store = store;
+    this.#code = code;
+    this.#covered = code?.covered ?? -1;
+    this.#saveImage = saveImage;
+  }
+
+  took(way: number): void {
+    this.#taken |= way;
+    if ((way & ~this.#covered) !== 0) this.schedule();
+  }
+
+  schedule(): void {
+    this.#lastNews = Date.now();
+    if (!this.#isWaiting) this.#waitFor(this.#wait);
+    if (this.#isListening) return;
+    this.#isListening = true;
+    Reflect.apply(on, process, ['exit', () => this.save()]);
+  }
+
+  save(): void {
+    try {
+      this.#saveImage();
+      if ((this.#taken & ~this.#covered) === 0 || this.#store === undefined || this.#code === undefined) return;
+      this.#covered |= this.#taken;
+      writeCode(this.#store, this.#code, this.#covered);
+    } catch (error) {
+      debug?.(`could not save the loader's code: ${(error as Error).message}`);
+    }
+  }
+
+  #waitFor(milliseconds: number): void {
+    this.#isWaiting = true;
+    later(() => {
+      const left = this.#lastNews + QUIET - Date.now();
+      if (left > 0) return this.#waitFor(Math.min(left, QUIET));
+      this.#isWaiting = false;
+      this.#wait = Math.min(this.#wait * 4, LONGEST_WAIT);
+      this.save();
+    }, milliseconds).unref();
+  }
+}

@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { Module } from 'node:module';
+import { join } from 'node:path';
+import { nodeBuild } from '../image/store.js';
+import { evaluateLoader } from './bundles.js';
+import type { Running, start } from './loader.js';
+
+/** Set by the build, from the content of the bundles. */
+declare const CORELODE_BUILD: string;
+
+const RUNNING = Symbol.for('corelode');
+const holder = Module as unknown as { [RUNNING]?: Running; _cache: Record<string, unknown> };
+
+export function running(): Running | undefined {
+  return holder[RUNNING];
+}
+
+export function isDisabled(): boolean {
+  const { CORELODE_DISABLE } = process.env;
+  return Boolean(CORELODE_DISABLE) && CORELODE_DISABLE !== '0' && CORELODE_DISABLE !== 'false';
+}
+
+/** Takes over this thread, once. `self` is the module of the file in `dist` that was run or preloaded. */
+export function takeOver(self: NodeJS.Module, dist: string, ranEarlier: boolean): Running | undefined {
+  // The program should find the cache as Node would have left it.
+  delete holder._cache[self.filename];
+  if (isDisabled() || running()) return running();
+  const build = `${CORELODE_BUILD} ${nodeBuild()}`;
+  const text = readFileSync(join(dist, 'loader.js'), 'latin1');
+  const { loader, code } = evaluateLoader<{ start: typeof start }>(text, `${build} ${text.length}`);
+  const others = Object.keys(holder._cache).length > 0;
+  const value = loader.start(dist, { build, code, sample: self, ranEarlier: ranEarlier || others });
+  return Object.defineProperty(holder, RUNNING, { value })[RUNNING];
+}

@@ -1,0 +1,1 @@
+export { Resolver } from '../../resolve/resolver.js';

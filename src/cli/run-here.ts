@@ -1,0 +1,17 @@
+import { Module } from 'node:module';
+import { resolve } from 'node:path';
+import { running, takeOver } from '../boot/start.js';
+
+/** Runs an entry in this process, as if Node had been started for it. */
+export function runHere(self: NodeJS.Module, dist: string, [entry, ...args]: string[]): void {
+  process.argv.splice(1, Number.POSITIVE_INFINITY, resolve(entry as string), ...args);
+  Reflect.deleteProperty(process, 'mainModule');
+  Reflect.deleteProperty(self.require, 'main');
+  const wasPreloaded = running() !== undefined || process.env.NODE_OPTIONS?.includes('register.cjs') === true;
+  const hasImports = /(^|\s)--(import|loader|experimental-loader)\b/.test(
+    `${process.env.NODE_OPTIONS} ${process.execArgv.join(' ')}`,
+  );
+  const loader = takeOver(self, dist, hasImports);
+  if (loader) loader.launch(!wasPreloaded);
+  else Module.runMain(process.argv[1]);
+}

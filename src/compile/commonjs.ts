@@ -1,0 +1,33 @@
+import { IMPORT } from './import-calls.js';
+
+/** The lines of wrapper that come before a module's first line. */
+export const WRAPPER_LINES = 1;
+
+const FUNCTION = '(function (exports, require, module, __filename, __dirname) {\n';
+
+/**
+ * The script for a CommonJS source. Its value is an array of one function: the module's, or, if there are
+ * `importCalls` (their offsets), one that takes an `import` function and gives the module's. The array makes a stray
+ * `})` in the source a syntax error, as it is to Node.
+ */
+export function wrapCommonJs(source: string, importCalls: readonly number[]): string {
+  let body = '';
+  let copied = 0;
+  for (const offset of importCalls.toSorted((a, b) => a - b)) {
+    body += source.slice(copied, offset) + IMPORT;
+    copied = offset + IMPORT.length;
+  }
+  body += source.slice(copied);
+  if (body.startsWith('#!')) body = `//${body.slice(2)}`;
+  return `[${importCalls.length > 0 ? `${IMPORT}=>` : ''}${FUNCTION}${body}\n})]`;
+}
+
+/** What a source's failure to compile as CommonJS says of its being an ES module, by Node's rules of detection. */
+export function moduleSyntaxIn({ message }: Error): 'surely' | 'if it parses' | 'no' {
+  if (/^(Cannot use import statement|Unexpected token 'export'|Cannot use 'import\.meta')/.test(message))
+    return 'surely';
+  const redeclared = /^Identifier '(module|exports|require|__filename|__dirname)' has already been declared/;
+  return redeclared.test(message) || /^(await is only valid|[Mm]issing [)}]|Unexpected)/.test(message)
+    ? 'if it parses'
+    : 'no';
+}

@@ -1,0 +1,1 @@
+export type Analysis = { readonly isModule: true };

@@ -1,0 +1,186 @@
+import { dirname, isAbsolute, sep } from 'node:path';
+import { mayCallImport, mayEvaluateImport } from '../../compile/import-calls.js';
+import { builtin } from '../../host/builtin.js';
+import { program, setOwn } from '../../host/realm.js';
+import { nodeMajor } from '../../host/version.js';
+import type { Content } from '../../image/content.js';
+import type { CommonJsFunction, ImportFunction } from '../compiler.js';
+import { type CommonJsModule, NodeModule, node, type Steps } from '../node-loader.js';
+import { during, observer } from '../observer.js';
+import type { System } from '../system.js';
+import { requireFor } from './require.js';
+
+const fs = builtin('node:fs');
+const stripsTypes = Boolean(process.features.typescript);
+
+/** `Module.prototype.load` and `_compile`, and the handlers of `.js` and `.json`. */
+export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | '.js' | '.json'> {
+  const { Module, locator, compiler, typeScript, marks } = system;
+  const { image } = system;
+  const { sightings } = image;
+  const importFor = (filename: string): ImportFunction => system.esm.importFor(filename);
+  /** The file last handed to a hook's `_compile`, to be recognised if its text comes back unchanged. */
+  let handedOut: { filename: string; text: string; content: Content } | undefined;
+
+  function load(this: CommonJsModule, filename: string): void {
+    if (system.nodeReads || this.loaded) {
+      Reflect.apply(node.load, this, [filename]);
+      return;
+    }
+    if (nodeMajor === 20 || !this.filename) this.filename = filename;
+    if (nodeMajor === 20 || !this.paths) this.paths = Module._nodeModulePaths(dirname(filename));
+    Module._extensions[extensionOf(filename)]?.(this, filename);
+    this.loaded = true;
+  }
+
+  /** The longest of the file's extensions that has a handler. */
+  function extensionOf(filename: string): string {
+    for (let dot = filename.lastIndexOf(sep) + 1; ; ) {
+      dot = filename.indexOf('.', dot + 1);
+      if (dot === -1) return '.js';
+      if (Module._extensions[filename.slice(dot)]) return filename.slice(dot);
+    }
+  }
+
+  /** The format that Node would pass to `_compile`. */
+  function formatOf(filename: string): string | undefined {
+    const name = filename.slice(filename.lastIndexOf(sep) + 2);
+    const extension = name.includes('.') ? name.slice(name.lastIndexOf('.')) : '';
+    if (extension === '.cjs' || extension === '.mjs') return extension === '.cjs' ? 'commonjs' : 'module';
+    const type = (): string => locator.scope(locator.folderOf(filename)).type;
+    if (extension === '.js' || (extension === '' && nodeMajor >= 26)) return type() || undefined;
+    if (!stripsTypes) return undefined;
+    if (extension === '.ts') return type() ? `${type()}-typescript` : 'typescript';
+    return extension === '.cts' ? 'commonjs-typescript' : extension === '.mts' ? 'module-typescript' : undefined;
+  }
+
+  function loadJs(this: unknown, module: CommonJsModule, filename: string): void {
+    if (system.nodeReads || !isAbsolute(filename)) {
+      Reflect.apply(node['.js'], this, [module, filename]);
+      return;
+    }
+    sightings.advance();
+    const format = formatOf(filename);
+    const isReadByHook = fs.readFileSync !== node.readFileSync;
+    const text = isReadByHook ? fs.readFileSync(filename, 'utf8') : undefined;
+    const content =
+      text === undefined ? image.contents.ofFile(filename) : image.contents.ofText(filename, String(text));
+    marks.setFormat(module, format);
+    if (module._compile !== _compile) {
+      handedOut = { filename, text: content.text(), content };
+      module._compile(handedOut.text, filename, format);
+      return;
+    }
+    const fn = prepare(module, filename, content, format, typeScript.is(filename));
+    if (fn !== undefined) execute(module, filename, fn);
+  }
+
+  function _compile(this: CommonJsModule, source: string, filename: string, format?: string): unknown {
+    if (typeof source !== 'string' || typeof filename !== 'string' || !isAbsolute(filename)) {
+      return compileInNode(this, source, filename, format);
+    }
+    const file = handedOut?.filename === filename && handedOut.text === source ? handedOut.content : undefined;
+    handedOut = undefined;
+    const isTypeScript = format?.endsWith('typescript') || (file !== undefined && typeScript.is(filename));
+    const fn = prepare(this, filename, file ?? image.contents.ofText(filename, source), format, isTypeScript);
+    return fn && execute(this, filename, fn);
+  }
+
+  /** The module's function, or undefined if the module has been loaded in another way. */
+  function prepare(
+    module: CommonJsModule,
+    filename: string,
+    source: Content,
+    declared: string | undefined,
+    isTypeScript: boolean,
+  ): CommonJsFunction | undefined {
+    const { content, format } = isTypeScript
+      ? typeScript.javaScript(filename, source)
+      : { content: source, format: declared };
+    const inNode =
+      (as: string | undefined): CommonJsFunction =>
+      () =>
+        compileInNode(module, content.text(), filename, as);
+    if (system.nodeCompiles || (format !== 'module' && isWrapperReplaced())) return inNode(format);
+    if (format !== 'module') {
+      const fn = observer
+        ? during('compile', filename, undefined, () => compiler.commonJs(content, filename, importFor))
+        : compiler.commonJs(content, filename, importFor);
+      if (typeof fn === 'function') return fn;
+      // Node words the syntax error, so that it is Node's to the letter.
+      if (fn === 'invalid' || format === 'commonjs') {
+        return () => Reflect.apply(node._compile, module, [content.text(), filename, 'commonjs']);
+      }
+    }
+    return system.esm.require(module, filename, content) ? undefined : inNode('module');
+  }
+
+  function execute(module: CommonJsModule, filename: string, fn: CommonJsFunction): unknown {
+    const { exports } = module;
+    const watcher = observer;
+    module[marks.isExecuting] = true;
+    watcher?.enter('execute', filename, undefined);
+    try {
+      return Reflect.apply(fn, exports, [
+        exports,
+        requireFor(system, module),
+        module,
+        filename,
+        locator.folderOf(filename).path,
+      ]);
+    } finally {
+      watcher?.leave();
+      module[marks.isExecuting] = false;
+      if (compiler.hasEvaluators) system.esm.watchForEvaluatedImport();
+    }
+  }
+
+  function compileInNode(
+    module: CommonJsModule,
+    source: string,
+    filename: string,
+    format: string | undefined,
+  ): unknown {
+    const text = String(source);
+    if (format === 'module' || mayCallImport(text) || mayEvaluateImport(text) || /^\s*(import|export)\b/m.test(text)) {
+      system.esm.handOver(`Node compiles ${filename}`);
+    }
+    return Reflect.apply(node._compile, module, [source, filename, format]);
+  }
+
+  function loadJson(this: unknown, module: CommonJsModule, filename: string): void {
+    if (system.nodeReads) {
+      Reflect.apply(node['.json'], this, [module, filename]);
+      return;
+    }
+    const text =
+      fs.readFileSync === node.readFileSync ? sightings.files.readText(filename) : fs.readFileSync(filename, 'utf8');
+    if (nodeMajor > 20) marks.setFormat(module, 'json');
+    setOwn(
+      module,
+      'exports',
+      during('compile', filename, undefined, () => parseJson(String(text), filename)),
+    );
+  }
+
+  return { load, _compile, '.js': loadJs, '.json': loadJson };
+}
+
+export function parseJson(text: string, filename: string): unknown {
+  try {
+    return program.parseJson(text[0] === '\uFEFF' ? text.slice(1) : text);
+  } catch (error) {
+    (error as Error).message = `${filename}: ${(error as Error).message}`;
+    throw error;
+  }
+}
+
+function isWrapperReplaced(): boolean {
+  const { wrap, wrapper } = NodeModule;
+  return (
+    wrap !== node.wrap ||
+    wrapper !== node.wrapper ||
+    wrapper[0] !== node.wrapperText[0] ||
+    wrapper[1] !== node.wrapperText[1]
+  );
+}

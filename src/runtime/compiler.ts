@@ -1,0 +1,102 @@
+import { moduleSyntaxIn, wrapCommonJs } from '../compile/commonjs.js';
+import { mayCallImport, mayEvaluateImport } from '../compile/import-calls.js';
+import { nodeMajor } from '../host/version.js';
+import type { Content } from '../image/content.js';
+import type { Image } from '../image/image.js';
+import { restoreImportInFunctionText } from './function-text.js';
+import { Scripts } from './scripts.js';
+import type { Tools } from './tools.js';
+
+export type CommonJsFunction = (this: unknown, ...args: [unknown, unknown, unknown, string, string]) => unknown;
+export type ImportFunction = (specifier: unknown, options?: unknown) => Promise<unknown>;
+
+/** What the image remembers of a source besides its scripts. */
+interface Note {
+  /** It does not compile as CommonJS and has module syntax. */
+  isModule?: true;
+  /** It may reach Node's own `import()`. */
+  evaluates?: true;
+  exports?: readonly [names: readonly string[], reexports: readonly string[]];
+}
+
+const COMMONJS = '';
+
+/** Sources to functions. */
+export class Compiler {
+  readonly #image: Image;
+  readonly #tools: Tools;
+  readonly #scripts: Scripts;
+  /** Whether any source so far may reach Node's own `import()`. */
+  hasEvaluators = false;
+
+  constructor(image: Image, tools: Tools) {
+    this.#image = image;
+    this.#tools = tools;
+    this.#scripts = new Scripts(image);
+  }
+
+  /** The source's function, or else why it has none: it is an ES module, or it is not valid at all. */
+  commonJs(
+    content: Content,
+    filename: string,
+    importFor: (filename: string) => ImportFunction,
+  ): CommonJsFunction | 'module' | 'invalid' {
+    const fn = this.#commonJs(content, filename);
+    if (typeof fn === 'string') return fn;
+    if ((content.note as Note | null)?.evaluates) this.hasEvaluators = true;
+    if (fn.length !== 1) return fn as CommonJsFunction;
+    restoreImportInFunctionText();
+    return (fn as (importer: ImportFunction) => CommonJsFunction)(importFor(filename));
+  }
+
+  /** Syntax detection, for a file whose package does not say. */
+  isModule(content: Content, filename: string): boolean {
+    if ((content.note as Note | null)?.isModule) return true;
+    return !this.#scripts.has(content, COMMONJS) && this.#commonJs(content, filename) === 'module';
+  }
+
+  commonJsExports(content: Content): NonNullable<Note['exports']> {
+    const known = (content.note as Note | null)?.exports;
+    return known ?? this.#note(content, { exports: this.#tools.syntax().commonJsExports(content.text()) }).exports;
+  }
+
+  #commonJs(content: Content, filename: string): ((...args: never[]) => unknown) | 'module' | 'invalid' {
+    let value = this.#scripts.restore(content, COMMONJS, filename);
+    if (value === undefined) {
+      if ((content.note as Note | null)?.isModule) return 'module';
+      const source = content.text();
+      const importCalls = mayCallImport(source) ? this.#tools.syntax().importCalls(source, filename) : [];
+      const evaluates = importCalls === undefined || mayEvaluateImport(source);
+      if (evaluates) this.#note(content, { evaluates });
+      try {
+        value = this.#scripts.compile(
+          content,
+          COMMONJS,
+          filename,
+          wrapCommonJs(source, importCalls ?? []),
+          savesCode(evaluates),
+        );
+      } catch (error) {
+        const verdict = moduleSyntaxIn(error as Error);
+        if (verdict === 'no' || (verdict !== 'surely' && !this.#tools.syntax().analyse(source, filename)))
+          return 'invalid';
+        this.#note(content, { isModule: true });
+        return 'module';
+      }
+    }
+    const list = value as ((...args: never[]) => unknown)[];
+    return list.length === 1 && typeof list[0] === 'function' ? list[0] : 'invalid';
+  }
+
+  #note<T extends Note>(content: Content, more: T): T {
+    const note = { ...(content.note as Note | null), ...more };
+    content.note = note;
+    this.#image.changed();
+    return note;
+  }
+}
+
+/** On Node 20, an `import()` that comes from saved code throws. */
+function savesCode(evaluates: boolean): boolean {
+  return !evaluates || nodeMajor > 20;
+}

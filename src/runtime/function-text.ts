@@ -1,0 +1,22 @@
+import { IMPORT } from '../compile/import-calls.js';
+import { program } from '../host/realm.js';
+
+let isRestoring = false;
+
+/**
+ * Makes `Function#toString` give `import` back where it was rewritten, since programs send the text of functions to
+ * workers and browsers. Only a program that has such a function gets this.
+ */
+export function restoreImportInFunctionText(): void {
+  if (isRestoring) return;
+  isRestoring = true;
+  const { prototype } = program.Function;
+  const original = prototype.toString;
+  const restoring = new Proxy(original, {
+    apply(_, fn: unknown): unknown {
+      const text: unknown = Reflect.apply(original, fn === restoring ? original : fn, []);
+      return typeof text === 'string' ? text.replaceAll(IMPORT, 'import') : text;
+    },
+  });
+  Reflect.set(prototype, 'toString', restoring);
+}

@@ -1,0 +1,26 @@
+import type { Flags } from '../host/flags.js';
+import type { Image } from '../image/image.js';
+import { Compiler } from './compiler.js';
+import { Locator } from './locator.js';
+import { node } from './node-loader.js';
+import type { Tools } from './tools.js';
+import { TypeScript } from './typescript.js';
+
+/** What module systems that read the same files have in common: resolutions and compiled functions, and no state. */
+export class Shared {
+  readonly image: Image;
+  readonly tools: Tools;
+  readonly flags: Flags;
+  readonly locator: Locator;
+  readonly compiler: Compiler;
+  readonly typeScript: TypeScript;
+
+  constructor(image: Image, tools: Tools, flags: Flags) {
+    this.image = image;
+    this.tools = tools;
+    this.flags = flags;
+    this.locator = new Locator(image, tools, flags, node.isBuiltin);
+    this.compiler = new Compiler(image, tools);
+    this.typeScript = new TypeScript(this);
+  }
+}

@@ -1,0 +1,62 @@
+import type { Flags } from '../host/flags.js';
+import type { Image } from '../image/image.js';
+import { compileSteps } from './commonjs/compile.js';
+import { loadStep } from './commonjs/load.js';
+import { Marks } from './commonjs/marks.js';
+import { resolveSteps } from './commonjs/resolve.js';
+import type { Compiler } from './compiler.js';
+import { CoreModules } from './core-modules.js';
+import { EsModules } from './esm/es-modules.js';
+import type { Locator } from './locator.js';
+import type { CommonJsModule, ModuleClass, Steps } from './node-loader.js';
+import type { Shared } from './shared.js';
+import type { TypeScript } from './typescript.js';
+
+export interface Failure {
+  readonly identifier: string;
+  readonly from: string | undefined;
+  readonly kind: 'require' | 'import';
+}
+
+/** One module system: a `Module` object, the steps that fill its cache, its core modules and its ES modules. */
+export class System {
+  readonly Module: ModuleClass;
+  readonly image: Image;
+  readonly flags: Flags;
+  readonly locator: Locator;
+  readonly compiler: Compiler;
+  readonly typeScript: TypeScript;
+  readonly core = new CoreModules();
+  readonly marks: Marks;
+  readonly esm: EsModules;
+  readonly steps: Steps;
+  /** An `import` gets what a CommonJS module exported when it finished, whatever it has assigned since. */
+  readonly exportsAtLoad = new WeakMap<CommonJsModule, unknown>();
+  /** Told of each error for an identifier that was not found. */
+  onFailure: ((error: object, failure: Failure) => void) | undefined;
+
+  // Some flags and hooks act inside Node's own steps, which then run instead of ours.
+  nodeResolves = false;
+  nodeLoads = false;
+  nodeReads = false;
+  nodeCompiles = false;
+
+  /** `sample` is a module that Node has loaded, to learn from how Node marks one. */
+  constructor(Module: ModuleClass, shared: Shared, sample: object) {
+    this.Module = Module;
+    this.image = shared.image;
+    this.flags = shared.flags;
+    this.locator = shared.locator;
+    this.compiler = shared.compiler;
+    this.typeScript = shared.typeScript;
+    this.marks = new Marks(sample);
+    this.esm = new EsModules(this);
+    this.steps = { _load: loadStep(this), ...resolveSteps(this), ...compileSteps(this) };
+  }
+
+  explained<T>(error: T, identifier: string, from: string | null | undefined, kind: Failure['kind']): T {
+    if (typeof error === 'object' && error !== null)
+      this.onFailure?.(error, { identifier, from: from ?? undefined, kind });
+    return error;
+  }
+}
