@@ -2,6 +2,7 @@ import * as platformPath from 'node:path';
 import type { Kind, Paths, Probe } from '../files/files.js';
 import { Locations } from './locations.js';
 import { Manifests } from './manifests.js';
+import { nodeModulePaths } from './module-paths.js';
 import type { Step } from './steps.js';
 
 export interface ResolverOptions {
@@ -11,6 +12,8 @@ export interface ResolverOptions {
   isCore(name: string): boolean;
   /** The user's conditions, added to Node's own. */
   conditions?: readonly string[];
+  /** For a tool that is not Node: the whole list, for both kinds of request, in place of Node's and the user's. */
+  onlyConditions?: readonly string[];
   /** Whether the `node-addons` condition holds. It does unless this is false. */
   addons?: boolean;
   /** Whether the `module-sync` condition holds. It does unless this is false. */
@@ -24,7 +27,7 @@ export interface ResolverOptions {
 
 export type RequestKind = 'require' | 'import';
 
-/** What every step of a resolution works with. It holds no answer about the file system. */
+/** What every step of a resolution works with. It holds no answer about the file system unless told to. */
 export class Context {
   readonly options: ResolverOptions;
   readonly path: Paths;
@@ -32,6 +35,8 @@ export class Context {
   readonly manifests: Manifests;
   readonly conditions: Readonly<Record<RequestKind, ReadonlySet<string>>>;
   readonly trace: ((step: Step) => void) | undefined;
+  /** By folder, the `node_modules` folders that exist for it. Kept only after `remember`. */
+  #modulePaths: Map<string, readonly string[]> | undefined;
   readonly #warned = new Set<string>();
 
   constructor(options: ResolverOptions) {
@@ -43,7 +48,31 @@ export class Context {
     const shared = ['default', 'node', ...(options.conditions ?? [])];
     if (options.addons !== false) shared.push('node-addons');
     if (options.requireModule !== false) shared.push('module-sync');
-    this.conditions = { require: new Set([...shared, 'require']), import: new Set([...shared, 'import']) };
+    const { onlyConditions } = options;
+    const conditionsOf = (kind: RequestKind) =>
+      new Set(onlyConditions ? ['default', ...onlyConditions] : [...shared, kind]);
+    this.conditions = { require: conditionsOf('require'), import: conditionsOf('import') };
+  }
+
+  /** For a probe whose answers stand: from now until the next call, what holds for a whole folder is found once. */
+  remember(): void {
+    this.#modulePaths = new Map();
+    this.manifests.rememberScopes();
+  }
+
+  /** Where `require` looks for packages from a normalised folder, before the global folders. */
+  modulePaths(folder: string): readonly string[] {
+    const known = this.#modulePaths;
+    if (known === undefined) return nodeModulePaths(folder, this.path);
+    let paths = known.get(folder);
+    if (paths === undefined) {
+      const parent = this.path.dirname(folder);
+      const own = this.locations.child(folder, 'node_modules');
+      paths = parent === folder ? [] : this.modulePaths(parent);
+      if (!folder.endsWith(`${this.path.sep}node_modules`) && this.hasModulePath(own)) paths = [own, ...paths];
+      known.set(folder, paths);
+    }
+    return paths;
   }
 
   isCore(name: string): boolean {

@@ -5,7 +5,9 @@ import { Context } from './context.js';
 import { addHint, directoryImport, fileNotFound, refuseEncodedSeparators, unsupportedRequest } from './errors.js';
 import type { Location } from './locations.js';
 import { locateImport, locatePackage } from './packages.js';
-import { resolveRequire } from './require.js';
+import { lookupPaths, nodeModulePaths } from './module-paths.js';
+import { quirks } from './quirks.js';
+import { findPath, NODE_EXTENSIONS } from './require.js';
 
 const RELATIVE = /^\.\.?(?:\/|$)/;
 
@@ -67,8 +69,9 @@ function fileUrl(context: Context, location: Location, parentUrl: string, isMain
   const { locations } = context;
   const path = typeof location === 'string' ? location : pathOf(context, location, parentUrl);
   const file = typeof location === 'string' ? location : locations.normal(path);
-  const kind = path.endsWith('/') ? 'directory' : context.kind(file);
-  if (kind !== 'file') {
+  const namesFolder = path.endsWith('/');
+  const kind = namesFolder && quirks.slashMeansFolder ? 'directory' : context.kind(file);
+  if (kind !== 'file' || namesFolder) {
     const fail = kind === 'directory' ? directoryImport : fileNotFound;
     throw fail(path, parentName(context, parentUrl), locations.toUrl(location));
   }
@@ -104,13 +107,17 @@ function parentName({ locations }: Context, parentUrl: string): string {
 /** How to import the file that `require` would find for the same specifier. */
 function spellingThatRequireFinds(context: Context, specifier: string, parentUrl: string): string | undefined {
   const { locations, path } = context;
-  let found: string;
+  let found: string | undefined;
   try {
     const untraced = context.trace ? new Context({ ...context.options, trace: undefined }) : context;
-    found = resolveRequire(untraced, specifier, locations.toPath(new URL(parentUrl)), {});
+    const modulePaths = nodeModulePaths(locations.toPath(new URL(parentUrl)), path);
+    // Node asks with a parent that has no file name, so a relative specifier is tried from the working folder.
+    const paths = lookupPaths(specifier, undefined, modulePaths, context.options.globalPaths?.() ?? [], path);
+    found = findPath(untraced, specifier, paths, NODE_EXTENSIONS, false);
   } catch {
-    return undefined;
+    // The hint is a courtesy; the error that it was for stands.
   }
+  if (found === undefined) return undefined;
   if (RELATIVE.test(specifier)) {
     const folder = parentUrl.slice('file://'.length, parentUrl.lastIndexOf('/'));
     const relative = path.posix.relative(folder || '/', new URL(locations.toUrl(found)).pathname);
@@ -118,7 +125,8 @@ function spellingThatRequireFinds(context: Context, specifier: string, parentUrl
   }
   if (!/^[^./]/.test(specifier)) return found;
   const [name] = specifier.split('/');
-  const [, ...inside] = found.split(['', 'node_modules', name, ''].join(path.sep));
-  const names = inside.at(-1)?.split(path.sep);
-  return names ? `${name}/${names.map(encodeURIComponent).join('/')}` : locations.toUrl(found);
+  const marker = ['', 'node_modules', name, ''].join(path.sep);
+  const start = found.lastIndexOf(marker);
+  if (start === -1) return locations.toUrl(found);
+  return [name, ...found.slice(start + marker.length).split(path.sep).map(encodeURIComponent)].join('/');
 }

@@ -8,7 +8,7 @@ import type { Paths } from '../files/files.js';
 export type Location = string | URL;
 
 /** Names that mean the same in a path and in a URL, with none that is empty, `.` or `..`. */
-const PLAIN_NAMES = /^(?:(?!\.\.?(?:\/|$))[\w@+.=,$!()-]+(?:\/(?!$)|$))+$/;
+const PLAIN_NAMES = /^(?!\.\.?(?:\/|$))[\w@+.=,$!()-]+(?:\/(?!\.\.?(?:\/|$))[\w@+.=,$!()-]+)*$/;
 const NOT_NORMAL = /^[^/]|\/\.{0,2}(?:\/|$)/;
 
 export const isPlain = (names: string): boolean => PLAIN_NAMES.test(names);
@@ -17,6 +17,9 @@ export const isPlain = (names: string): boolean => PLAIN_NAMES.test(names);
 export class Locations {
   readonly #path: Paths;
   readonly #platform: { windows: boolean };
+  /** Requests come in runs from one file. */
+  #lastFile: string | undefined;
+  #lastFolder = '';
 
   constructor(path: Paths) {
     this.#path = path;
@@ -30,7 +33,14 @@ export class Locations {
 
   /** The normalised folder of a file. A path with a trailing separator is its own folder. */
   folderOf(filename: string): string {
-    return this.normal(filename.endsWith(this.#path.sep) ? filename : this.#path.dirname(filename));
+    if (filename === this.#lastFile) return this.#lastFolder;
+    const cut = filename.lastIndexOf('/');
+    if (this.#platform.windows || cut < 1 || NOT_NORMAL.test(filename)) {
+      return this.#path.resolve(filename.endsWith(this.#path.sep) ? filename : this.#path.dirname(filename));
+    }
+    this.#lastFile = filename;
+    this.#lastFolder = filename.slice(0, cut);
+    return this.#lastFolder;
   }
 
   /** `folder` is normalised, and `name` is one name. */

@@ -1,4 +1,5 @@
 import type { Paths, Probe } from '../files/files.js';
+import type { RequestKind } from './context.js';
 import { unreadableManifest } from './errors.js';
 import type { Locations } from './locations.js';
 import { type ManifestFields, parseManifest } from './manifest-fields.js';
@@ -14,6 +15,7 @@ export interface Manifest extends ManifestFields {
 /** Reads package.json files. A parsed one is reused only while the probe still gives the text that it came from. */
 export class Manifests {
   readonly #parsed = new Map<string, { text: string; manifest: Manifest }>();
+  #scopes: Record<RequestKind, Map<string, Manifest | null>> | undefined;
   readonly #probe: Probe;
   readonly #path: Paths;
   readonly #locations: Locations;
@@ -44,16 +46,26 @@ export class Manifests {
   }
 
   /** LOOKUP_PACKAGE_SCOPE: the nearest manifest above a file, or in a folder written with a trailing separator. */
-  scope(filename: string, kind: 'require' | 'import'): Manifest | undefined {
-    const importing = kind === 'import' && !quirks.nativeManifests ? filename : undefined;
+  scope(filename: string, kind: RequestKind): Manifest | undefined {
+    return this.#scopeOf(this.#locations.folderOf(filename), filename, kind) ?? undefined;
+  }
+
+  #scopeOf(folder: string, filename: string, kind: RequestKind): Manifest | null {
+    const known = this.#scopes?.[kind];
+    let manifest = known?.get(folder);
+    if (manifest !== undefined) return manifest;
     // For `import`, Node stops at any folder whose name merely ends this way.
-    const boundary = kind === 'import' ? 'node_modules' : `${this.#path.sep}node_modules`;
-    for (let folder = this.#locations.folderOf(filename); !folder.endsWith(boundary); ) {
-      const manifest = this.of(folder, importing, 'scope');
-      const parent = manifest ? folder : this.#path.dirname(folder);
-      if (parent === folder) return manifest;
-      folder = parent;
+    if (folder.endsWith(kind === 'import' ? 'node_modules' : `${this.#path.sep}node_modules`)) return null;
+    manifest = this.of(folder, kind === 'import' && !quirks.nativeManifests ? filename : undefined, 'scope');
+    if (manifest === undefined) {
+      const parent = this.#path.dirname(folder);
+      manifest = parent === folder ? null : this.#scopeOf(parent, filename, kind);
     }
-    return undefined;
+    known?.set(folder, manifest);
+    return manifest;
+  }
+
+  rememberScopes(): void {
+    this.#scopes = { require: new Map(), import: new Map() };
   }
 }

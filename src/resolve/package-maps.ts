@@ -156,7 +156,8 @@ function locateString(lookup: Lookup, match: Match, target: string): Location {
   if (targetNames.includes('')) warnOfEmptyName(lookup, match, filled, filled);
   const manifestUrl = context.locations.toUrl(manifest.path);
   const url = new URL(target, manifestUrl);
-  if (!url.href.startsWith(manifestUrl.slice(0, -'package.json'.length))) throw badTarget(lookup, match, target);
+  const packageUrl = manifestUrl.slice(0, -'package.json'.length);
+  if (!url.href.startsWith(packageUrl)) throw badTarget(lookup, match, target);
   if (star === undefined) return url;
 
   const starNames = namesOf(star);
@@ -165,7 +166,12 @@ function locateString(lookup: Lookup, match: Match, target: string): Location {
     throw invalidSpecifier(subpath, reason, lookup.asker.file);
   }
   if (starNames.includes('')) warnOfEmptyName(lookup, match, filled, subpath);
-  return new URL(fill(url.href));
+  const filledUrl = new URL(fill(url.href));
+  // The one departure from Node, which lets a `..` through if, say, a tab that the URL parser drops stands within it.
+  if (!filledUrl.href.startsWith(fill(packageUrl))) {
+    throw invalidSpecifier(subpath, `leads out of the package at ${manifest.folder}`, lookup.asker.file);
+  }
+  return filledUrl;
 }
 
 const isHarmless = (star: string): boolean => isPlain(star) && !/node_modules/i.test(star);

@@ -97,7 +97,8 @@ function locateMain(context: Context, folder: string, manifest: Manifest | undef
   found ??= INDEX_FILES.find((name) => isFile(locations.child(folder, name)));
   if (found === undefined) throw packageNotFound(wanted, importer.file);
   const location = locate(found);
-  if (found !== main) warnOfGuess(context, folder, main, locations.toPath(location), importer.file);
+  const file = locations.toPath(location);
+  if (!main || locations.join(folder, main) !== file) warnOfGuess(context, folder, main, file, importer.file);
   return location;
 }
 
@@ -106,7 +107,7 @@ function warnOfGuess(context: Context, folder: string, main: string | undefined,
   const root = folder + context.path.sep;
   const entry = `"${file.slice(root.length)}",${importedFrom(parent)}.`;
   const message = main
-    ? `Package ${root} has a "main" field set to "${main}", excluding the full filename and extension to the resolved file at ${entry}\nAutomatic extension resolution of the "main" field is deprecated for ES modules.`
+    ? `Package ${root} has a "main" field set to "${main}", excluding the full filename and extension to the resolved file at ${entry}\n Automatic extension resolution of the "main" field is deprecated for ES modules.`
     : `No "main" or "exports" field defined in the package.json for ${root} resolving the main entry point ${entry}\nDefault "index" lookups for the main are deprecated for ES modules.`;
   context.deprecate('DEP0151', message);
 }

@@ -8,4 +8,6 @@ export const quirks = {
   mainIsPath: nodeMajor >= 22,
   /** An `imports` key may begin with `#/`. */
   slashImports: since([24, 14], [25, 4]),
+  /** An import that ends in `/` is refused as a folder without a look at the disk. */
+  slashMeansFolder: nodeMajor < 23 || since([24, 13]),
 } as const;

@@ -4,7 +4,7 @@ import type { Context } from './context.js';
 import { mainNotFound, refuseEncodedSeparators, targetNotFound } from './errors.js';
 import { isPlain, type Location } from './locations.js';
 import type { Manifest } from './manifests.js';
-import { lookupPaths, moduleNotFound, nodeModulePaths } from './module-paths.js';
+import { lookupPaths, moduleNotFound } from './module-paths.js';
 import { locateExport } from './package-maps.js';
 import { locateImport } from './packages.js';
 
@@ -33,28 +33,28 @@ export function isRelative({ path }: Context, request: string): boolean {
 }
 
 export function resolveRequire(context: Context, request: string, parentFile: string, options: RequireOptions): string {
-  if (context.isCore(request)) return request.startsWith('node:') ? request : `node:${request}`;
-  const found =
-    resolveOwn(context, request, parentFile) ??
-    findPath(
-      context,
-      request,
-      pathsFor(context, request, parentFile, options.paths),
-      options.extensions ?? NODE_EXTENSIONS,
-      false,
-    );
+  const relative = isRelative(context, request);
+  if (!relative && context.isCore(request)) return request.startsWith('node:') ? request : `node:${request}`;
+  const { extensions = NODE_EXTENSIONS, paths } = options;
+  let found = resolveOwn(context, request, parentFile);
+  if (relative && paths === undefined) {
+    const target = context.locations.join(context.locations.folderOf(parentFile), request);
+    found ??= loadPath({ context, request, extensions, isMain: false }, target);
+  } else {
+    const folders = paths && relative ? paths : modulePathsFor(context, request, parentFile, paths);
+    found ??= findPath(context, request, folders, extensions, false);
+  }
   if (found === undefined) throw moduleNotFound(request, [parentFile]);
   return found;
 }
 
-function pathsFor(context: Context, request: string, parentFile: string, from?: readonly string[]): readonly string[] {
+function modulePathsFor(context: Context, request: string, parentFile: string, from?: readonly string[]): string[] {
   const { path, locations, options } = context;
-  if (isRelative(context, request)) return from ?? [locations.folderOf(parentFile)];
   const globalPaths = options.globalPaths?.() ?? [];
   const pathsFrom = (folder: string, file?: string): string[] =>
-    lookupPaths(request, file, nodeModulePaths(folder, path), globalPaths, path);
+    lookupPaths(request, file, context.modulePaths(folder), globalPaths, path);
   if (from === undefined) return pathsFrom(locations.folderOf(parentFile), parentFile);
-  return [...new Set(from.flatMap((folder) => pathsFrom(folder)))];
+  return [...new Set(from.flatMap((folder) => pathsFrom(locations.normal(folder))))];
 }
 
 /** LOAD_PACKAGE_IMPORTS and LOAD_PACKAGE_SELF */
