@@ -32,8 +32,16 @@ for (const major of [20, 26]) {
     NAMES.map((name) => [name, first[name], repeat(name), String(wrong(name))]),
   );
   out.targets([
-    { measure: `First pass against oxc-resolver, Node ${major}`, value: first['oxc-resolver'] / first.corelode, atLeast: 0.8 },
-    { measure: `Repeated against oxc-resolver, Node ${major}`, value: repeat('oxc-resolver') / repeat('corelode'), atLeast: 4 },
+    {
+      measure: `First pass against oxc-resolver, Node ${major}`,
+      value: first['oxc-resolver'] / first.corelode,
+      atLeast: 0.8,
+    },
+    {
+      measure: `Repeated against oxc-resolver, Node ${major}`,
+      value: repeat('oxc-resolver') / repeat('corelode'),
+      atLeast: 4,
+    },
     { measure: `Answers unlike those of Node ${major}`, value: wrong('corelode'), atMost: 0, unit: '' },
   ]);
 }

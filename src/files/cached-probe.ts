@@ -120,7 +120,13 @@ export class CachedProbe implements Probe {
       if (holder !== null) holder.folders ??= new Map();
       const known = holder?.folders ?? this.#roots;
       const key = holder === null ? this.#real : this.#name;
-      folder = known.get(key) ?? { path: this.#real, listing: undefined, looks: undefined, folders: undefined, contents: undefined };
+      folder = known.get(key) ?? {
+        path: this.#real,
+        listing: undefined,
+        looks: undefined,
+        folders: undefined,
+        contents: undefined,
+      };
       known.set(key, folder);
     }
     this.#byPath.set(file, folder);

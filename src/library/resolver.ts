@@ -79,6 +79,7 @@ export function createResolver(options: ResolverOptions = {}): ModuleResolver {
 
   function find(identifier: string, file: string, kind: 'require' | 'import'): string {
     if (typeof identifier !== 'string') throw wrongType('The identifier', 'a string');
+    if (identifier === '') throw codedError('ERR_INVALID_ARG_VALUE', 'The identifier must not be empty', 'TypeError');
     const typed = tsconfig
       ? resolveTypeScript(resolver, probe, identifier, file, kind, {
           extensions,

@@ -4,8 +4,8 @@ import { setOwn } from '../host/realm.js';
 import { Context } from './context.js';
 import { addHint, directoryImport, fileNotFound, refuseEncodedSeparators, unsupportedRequest } from './errors.js';
 import type { Location } from './locations.js';
-import { locateImport, locatePackage } from './packages.js';
 import { lookupPaths, nodeModulePaths } from './module-paths.js';
+import { locateImport, locatePackage } from './packages.js';
 import { quirks } from './quirks.js';
 import { findPath, NODE_EXTENSIONS } from './require.js';
 
@@ -128,5 +128,11 @@ function spellingThatRequireFinds(context: Context, specifier: string, parentUrl
   const marker = ['', 'node_modules', name, ''].join(path.sep);
   const start = found.lastIndexOf(marker);
   if (start === -1) return locations.toUrl(found);
-  return [name, ...found.slice(start + marker.length).split(path.sep).map(encodeURIComponent)].join('/');
+  return [
+    name,
+    ...found
+      .slice(start + marker.length)
+      .split(path.sep)
+      .map(encodeURIComponent),
+  ].join('/');
 }

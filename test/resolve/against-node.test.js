@@ -29,10 +29,35 @@ function expectNodes(app, requests, { flags = [], label = '', cwd = '.', env } =
 }
 
 const FOLDERS = ['', 'lib/', 'lib/deep/', 'a b/', 'é/', 'index/', 'a/'];
-const FILES = ['index.js', 'index.json', 'index.node', 'a', 'a.js', 'a.json', 'b.mjs', 'b.cjs', 'lib.js', 'c#d.js', '~.js'];
+const FILES = [
+  'index.js',
+  'index.json',
+  'index.node',
+  'a',
+  'a.js',
+  'a.json',
+  'b.mjs',
+  'b.cjs',
+  'lib.js',
+  'c#d.js',
+  '~.js',
+];
 const NAMES = ['one', 'two', '@org/three', 'fs'];
 const PATHS = ['a', 'a.js', 'b.mjs', 'b', 'lib', 'lib/', 'lib/a', 'lib/index.js', 'lib/deep/..', 'lib//a.js', 'index']
-  .concat(['a b/a.js', 'a%20b/a.js', 'é/a.js', 'c#d.js', 'c%23d.js', 'a.js?q=1#h', 'a.js?', 'a%2Fb', '~.js', '.', '', 'A.js'])
+  .concat([
+    'a b/a.js',
+    'a%20b/a.js',
+    'é/a.js',
+    'c#d.js',
+    'c%23d.js',
+    'a.js?q=1#h',
+    'a.js?',
+    'a%2Fb',
+    '~.js',
+    '.',
+    '',
+    'A.js',
+  ])
   .concat(['../a.js', 'linked', 'linked/a.js', 'loop', 'package.json', 'a.js/']);
 
 function randomPackage(random, folder, name) {
@@ -44,17 +69,30 @@ function randomPackage(random, folder, name) {
   if (random.chance(0.5)) tree[`${folder}/linked`] = link(random.pick(['lib', 'a.js', '..', 'nowhere']));
   if (random.chance(0.2)) tree[`${folder}/loop`] = link('loop');
   const target = () => `./${random.pick(PATHS)}`;
-  const conditional = () => random.pick([target(), { import: target(), require: target() }, { custom: target(), default: target() }]);
+  const conditional = () =>
+    random.pick([target(), { import: target(), require: target() }, { custom: target(), default: target() }]);
   const maybe = (probability, value) => (random.chance(probability) ? value : undefined);
   for (const place of [maybe(0.85, ''), maybe(0.3, 'lib/')].filter((found) => found !== undefined)) {
     const manifest = JSON.stringify({
       name: maybe(0.8, name),
       type: random.pick([undefined, 'module', 'commonjs']),
       main: maybe(0.6, random.pick(['', './']) + random.pick(PATHS)),
-      exports: maybe(0.35, random.pick([conditional(), null, { '.': conditional(), './*': './*', './lib/*': './lib/*.js' }])),
-      imports: maybe(0.6, { '#a': conditional(), '#dep': random.pick(NAMES), '#all/*': `${random.pick(['.', ...NAMES])}/*` }),
+      exports: maybe(
+        0.35,
+        random.pick([conditional(), null, { '.': conditional(), './*': './*', './lib/*': './lib/*.js' }]),
+      ),
+      imports: maybe(0.6, {
+        '#a': conditional(),
+        '#dep': random.pick(NAMES),
+        '#all/*': `${random.pick(['.', ...NAMES])}/*`,
+      }),
     });
-    const spoilt = random.pick([`\uFEFF${manifest}`, manifest.slice(0, -1), '', '{"scripts":{"a":"b",},"main":"a.js"}']);
+    const spoilt = random.pick([
+      `\uFEFF${manifest}`,
+      manifest.slice(0, -1),
+      '',
+      '{"scripts":{"a":"b",},"main":"a.js"}',
+    ]);
     tree[`${folder}/${place}package.json`] = random.chance(0.06) ? spoilt : manifest;
   }
   return tree;
@@ -86,8 +124,29 @@ for (const flags of [[], ['--preserve-symlinks', '--conditions=custom']]) {
         app.write(tree);
         return times(300, () => {
           const folder = () => app.path(`${random.pick(packages)}/${random.pick(FOLDERS)}`);
-          const start = random.pick(['./', './', '../', folder(), `file://${folder()}`, '#all/', `${random.pick(NAMES)}/`]);
-          const whole = random.pick([...NAMES, ...NAMES, '#a', '#dep', '#', '#/a', '.', '..', '..a', '@org', 'extra', 'node:fs']);
+          const start = random.pick([
+            './',
+            './',
+            '../',
+            folder(),
+            `file://${folder()}`,
+            '#all/',
+            `${random.pick(NAMES)}/`,
+          ]);
+          const whole = random.pick([
+            ...NAMES,
+            ...NAMES,
+            '#a',
+            '#dep',
+            '#',
+            '#/a',
+            '.',
+            '..',
+            '..a',
+            '@org',
+            'extra',
+            'node:fs',
+          ]);
           return {
             kind: random.pick(KINDS),
             identifier: random.chance(0.4) ? whole : start + random.pick(PATHS),
@@ -96,22 +155,56 @@ for (const flags of [[], ['--preserve-symlinks', '--conditions=custom']]) {
           };
         });
       }).flat();
-      const outcomes = expectNodes(app, requests, { flags, label: random.label, cwd: 't0', env: { NODE_PATH: app.path('global') } });
+      const outcomes = expectNodes(app, requests, {
+        flags,
+        label: random.label,
+        cwd: 't0',
+        env: { NODE_PATH: app.path('global') },
+      });
       assert.ok(outcomes.filter(({ answer }) => answer).length > requests.length / 10);
     }
   });
 }
 
-const PIECES = ['a', 'a', 'b', 'x.js', 'x.js', '*', '*', '*.js', 'a*', '', '.', '..', '%2e%2E', 'node_modules', 'NODE_%6dodules']
-  .concat(['a\\b', '..\\..', '%2f', '$&', '.\t.', '?q', ' ', '%']);
+const PIECES = [
+  'a',
+  'a',
+  'b',
+  'x.js',
+  'x.js',
+  '*',
+  '*',
+  '*.js',
+  'a*',
+  '',
+  '.',
+  '..',
+  '%2e%2E',
+  'node_modules',
+  'NODE_%6dodules',
+].concat(['a\\b', '..\\..', '%2f', '$&', '.\t.', '?q', ' ', '%']);
 
 test('random exports and imports resolve as under Node, and no target leaves its package', (t) => {
   for (const random of randomRuns(3)) {
-    const path = () => times(1 + random.below(3), () => random.pick(random.chance(0.6) ? PIECES.slice(0, 8) : PIECES)).join('/');
-    const conditions = ['default', 'node', 'import', 'require', 'module-sync', 'node-addons', 'browser', 'default', 'node'];
+    const path = () =>
+      times(1 + random.below(3), () => random.pick(random.chance(0.6) ? PIECES.slice(0, 8) : PIECES)).join('/');
+    const conditions = [
+      'default',
+      'node',
+      'import',
+      'require',
+      'module-sync',
+      'node-addons',
+      'browser',
+      'default',
+      'node',
+    ];
     const target = (depth) => {
       const shape = depth === 3 ? 0 : random.below(10);
-      if (shape < 6) return random.chance(0.4) ? random.pick(['./x.js', './*', './a/*', './*.js']) : random.pick(['./', './', './', './', 'absent/', '../', '/', 'file:///', 'dep/']) + path();
+      if (shape < 6)
+        return random.chance(0.4)
+          ? random.pick(['./x.js', './*', './a/*', './*.js'])
+          : random.pick(['./', './', './', './', 'absent/', '../', '/', 'file:///', 'dep/']) + path();
       if (shape === 6) return random.pick([null, null, 1, true, { 0: './x.js' }]);
       const targets = times(random.below(4), () => target(depth + 1));
       return shape === 7 ? targets : Object.fromEntries(targets.map((each) => [random.pick(conditions), each]));
@@ -120,7 +213,9 @@ test('random exports and imports resolve as under Node, and no target leaves its
     const app = project(t, { 'node_modules/x.js': '', 'x.js': '', 'node_modules/dep/x.js': '' });
     const requests = times(150, (index) => {
       const name = `p${index}`;
-      const exports = random.chance(0.85) ? { ...map('./'), [random.pick(['.', '.', '.', '.', './', 'node'])]: target(0) } : target(0);
+      const exports = random.chance(0.85)
+        ? { ...map('./'), [random.pick(['.', '.', '.', '.', './', 'node'])]: target(0) }
+        : target(0);
       const imports = map('#');
       const files = ['x.js', 'a/x.js', 'a/a/x.js', 'a/b', 'b', 'a.js', 'a/a.js', 'node_modules/x.js'];
       app.write(Object.fromEntries(files.map((file) => [`node_modules/${name}/${file}`, ''])));
@@ -134,18 +229,26 @@ test('random exports and imports resolve as under Node, and no target leaves its
     }).flat();
 
     const outcomes = expectNodes(app, requests, { label: random.label });
-    const exported = outcomes.flatMap(({ answer }, index) => (answer && requests[index].identifier[0] !== '#' ? [index] : []));
+    const exported = outcomes.flatMap(({ answer }, index) =>
+      answer && requests[index].identifier[0] !== '#' ? [index] : [],
+    );
     assert.ok(exported.length > 50);
     for (const index of exported) {
       const { identifier, name } = requests[index];
       const { answer } = outcomes[index];
-      assert.ok(answer.includes(app.path(`node_modules/${name}/`)), `${identifier} led to ${answer} in ${random.label}`);
+      assert.ok(
+        answer.includes(app.path(`node_modules/${name}/`)),
+        `${identifier} led to ${answer} in ${random.label}`,
+      );
     }
   }
 });
 
 test('a pattern does not lead out of its package where Node lets it', (t) => {
-  const app = project(t, { 'node_modules/p/package.json': { exports: { './*': './*' } }, 'node_modules/secret.js': '' });
+  const app = project(t, {
+    'node_modules/p/package.json': { exports: { './*': './*' } },
+    'node_modules/secret.js': '',
+  });
   const requests = KINDS.map((kind) => ({ kind, identifier: 'p/.\t./secret.js', from: app.path('a.js'), name: 'p' }));
   for (const { code } of expectNodes(app, requests)) assert.equal(code, 'ERR_INVALID_MODULE_SPECIFIER');
 });

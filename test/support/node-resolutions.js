@@ -49,7 +49,9 @@ const results = JSON.parse(fs.readFileSync(0, 'utf8')).map((request) => {
   );
   const [ours, cached] = resolvers.map((resolver) =>
     outcome(() =>
-      kind === 'import' ? resolver.resolveImport(identifier, url) : resolver.resolveRequire(identifier, from, { paths }),
+      kind === 'import'
+        ? resolver.resolveImport(identifier, url)
+        : resolver.resolveRequire(identifier, from, { paths }),
     ),
   );
   return { request, node, ours, cached };
