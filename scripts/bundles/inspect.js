@@ -11,6 +11,7 @@ const banner = `/*!\n${notices.join('\n\n').replaceAll('\r', '').replaceAll('*/'
 const page = { platform: 'browser', target: ['chrome110', 'firefox128', 'safari17.4'], format: 'iife', minify: true };
 
 await Promise.all([
+  bundle('src/inspect/why/typescript.ts', 'dist/inspect/typescript.cjs'),
   ...['why', 'hint', 'profile', 'graph'].map((name) => bundle(`src/cli/${name}.ts`, `dist/cli/${name}.cjs`)),
   bundle('src/inspect/profile/recorder.ts', 'dist/inspect/recorder.cjs'),
   bundle('report/main.ts', 'dist/inspect/report.js', { ...page, banner: { js: banner } }),

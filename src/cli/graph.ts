@@ -1,10 +1,10 @@
 import { parseArgs } from 'node:util';
-import { plainError } from '../host/errors.js';
+import { codeOf, plainError } from '../host/errors.js';
 import { dot } from '../inspect/graph/dot.js';
 import { chainsTo, type Graph, graphOf } from '../inspect/graph/graph.js';
 import { view, viewChains } from '../inspect/graph/view.js';
 import { paint } from '../inspect/terminal.js';
-import { trace } from '../inspect/trace.js';
+import { type TracedModule, trace } from '../inspect/trace.js';
 import { count, list } from '../inspect/words.js';
 
 const HELP = `Usage: corelode graph <entry> [options]
@@ -49,7 +49,7 @@ export function main(args: string[]): void {
       return check;
     });
 
-  const graph = graphOf([...trace(entry).values()], process.cwd());
+  const graph = graphOf(traced(entry), process.cwd());
   const chains = values.to === undefined ? undefined : chainsTo(graph, values.to);
   const colours = paint(process.stdout);
   if (values.json) console.log(JSON.stringify({ ...graph, chains }, null, 2));
@@ -59,4 +59,13 @@ export function main(args: string[]): void {
   const failures = checks.map((check) => check(graph)).filter(([found]) => found > 0);
   if (failures.length > 0) console.error(`corelode: found ${list(failures.map((failure) => count(...failure)))}`);
   process.exitCode = failures.length > 0 || chains?.length === 0 ? 1 : 0;
+}
+
+function traced(entry: string): TracedModule[] {
+  try {
+    return [...trace(entry).values()];
+  } catch (error) {
+    if (codeOf(error) !== 'MODULE_NOT_FOUND') throw error;
+    throw plainError('MODULE_NOT_FOUND', `there is no module at ${entry}`);
+  }
 }

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { fstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -16,6 +16,9 @@ Shows each step of a resolution, and the cause and the fix if it fails. Exits 1 
   --import                 Follow the rules of import, not of require
   -C, --conditions <name>  Add a condition, as Node's flag does
   --json                   Print only JSON`;
+
+/** More than this may not fit a pipe at once, and needs the stream's patience. */
+const SMALL_OUTPUT = 16_000;
 
 export function main(args: string[]): void {
   const { values, positionals } = parseArgs({
@@ -39,7 +42,11 @@ export function main(args: string[]): void {
   }
   const kind = values.import ? 'import' : 'require';
   const explanation = explain({ identifier, from: asker(values.from), kind, conditions: values.conditions });
-  console.log(values.json ? JSON.stringify(explanation, null, 2) : view(explanation, paint(process.stdout)));
+  // Setting up `process.stdout` takes longer than most answers, so only a terminal gets it.
+  const stream = fstatSync(1).isCharacterDevice() ? process.stdout : undefined;
+  const text = `${values.json ? JSON.stringify(explanation, null, 2) : view(explanation, paint(stream ?? {}))}\n`;
+  if (stream === undefined && text.length <= SMALL_OUTPUT) writeFileSync(1, text);
+  else process.stdout.write(text);
   process.exitCode = explanation.ok ? 0 : 1;
 }
 

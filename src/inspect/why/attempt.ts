@@ -1,5 +1,5 @@
 import Module from 'node:module';
-import { dirname, sep } from 'node:path';
+import { dirname, isAbsolute, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { disk } from '../../files/disk.js';
 import { FilesProbe } from '../../files/probe.js';
@@ -32,9 +32,11 @@ export interface Diagnosis {
   readonly fix: string;
 }
 
+export const probe = new FilesProbe(disk);
+
 export function resolverFor(conditions: readonly string[], steps: Step[] = [], warnings: string[] = []): Resolver {
   return new Resolver({
-    probe: new FilesProbe(disk),
+    probe,
     isCore: Module.isBuiltin,
     conditions,
     globalPaths: () => (Module as unknown as { globalPaths: string[] }).globalPaths,
@@ -43,24 +45,48 @@ export function resolverFor(conditions: readonly string[], steps: Step[] = [], w
   });
 }
 
-export function attempt({ identifier, from, kind, conditions }: Question): Attempt {
+/** A TypeScript file asks by Corelode's wider rules, unless `asNode`. */
+export function attempt({ identifier, from, kind, conditions }: Question, asNode = false): Attempt {
   const steps: Step[] = [];
   const warnings: string[] = [];
   const resolver = resolverFor(conditions, steps, warnings);
   const asked = { identifier, from, kind, conditions, steps, warnings };
   try {
-    if (kind === 'require') return { ...asked, resolved: resolver.resolveRequire(identifier, from) };
-    return { ...asked, resolved: loadable(resolver.resolveImport(identifier, pathToFileURL(from).href)) };
+    let found = isTypeScript(from) && !asNode ? typescript().resolveTypeScript(resolver, probe, identifier, from, kind) : undefined;
+    if (found === undefined) {
+      steps.length = 0;
+      found =
+        kind === 'require'
+          ? resolver.resolveRequire(identifier, from)
+          : resolver.resolveImport(identifier, pathToFileURL(from).href);
+    }
+    const resolved = kind === 'require' ? found : loadable(found);
+    // Loading begins by reading the file's "type", and a broken manifest fails there.
+    if (isAbsolute(resolved) && /\.[jt]sx?$/.test(resolved)) resolver.packageScope(resolved);
+    return { ...asked, resolved };
   } catch (error) {
-    return { ...asked, error: error as Error };
+    const isUnknownCore = identifier.startsWith('node:');
+    return {
+      ...asked,
+      error: isUnknownCore
+        ? codedError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${identifier}`)
+        : (error as Error),
+    };
   }
+}
+
+export function typescript(): typeof import('./typescript.js') {
+  return module.require('../inspect/typescript.cjs');
+}
+
+export function isTypeScript(file: string): boolean {
+  return /\.(?:[cm]?ts|[jt]sx)$/.test(file);
 }
 
 /** To `import` any URL resolves, and one that leads nowhere fails a moment later. To a user that is the same thing. */
 function loadable(url: string): string {
   if (url.startsWith('file:')) return fileURLToPath(url);
   if (url.startsWith('data:') || Module.isBuiltin(url)) return url;
-  if (url.startsWith('node:')) throw codedError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${url}`);
   throw codedError('ERR_UNSUPPORTED_ESM_URL_SCHEME', `Node imports only file:, data: and node: URLs, not ${url}`);
 }
 

@@ -8,6 +8,7 @@ import { brokenManifest } from './manifest-faults.js';
 import { notInMap } from './map-faults.js';
 import { missingCoreModule, missingPackage } from './package-faults.js';
 import { danglingLink, missingFile, missingTarget } from './path-faults.js';
+import { beyondNode, tsconfigFault } from './typescript-faults.js';
 
 /** What `why --json` prints. */
 export interface Explanation extends Question {
@@ -32,7 +33,8 @@ export function explain(question: Question): Explanation {
   }
   const module = kindOf(tried, resolved);
   const fatal = module.format === 'addon' ? unloadableAddon(resolved) : undefined;
-  const diagnosis = fatal ?? (isAbsolute(resolved) ? nextHurdle(tried, resolved, module) : undefined);
+  const diagnosis =
+    fatal ?? (isAbsolute(resolved) ? (nextHurdle(tried, resolved, module) ?? beyondNode(tried)) : undefined);
   return { ok: fatal === undefined, ...tried, error: undefined, module, diagnosis };
 }
 
@@ -42,6 +44,7 @@ function diagnose(failed: Attempt): Diagnosis {
     missingCoreModule(failed) ??
     brokenManifest(failed) ??
     notInMap(failed) ??
+    tsconfigFault(failed) ??
     malformed(failed) ??
     danglingLink(failed) ??
     missingTarget(failed) ??

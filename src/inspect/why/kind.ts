@@ -19,7 +19,9 @@ const BY_EXTENSION: Record<string, ModuleKind['format']> = {
 };
 /** Imports stand near the top of a file and a bundle's exports at its end, so of a huge file only this much of each is read. */
 const SAMPLE = 64 * 1024;
-const MODULE_SYNTAX = /(?:^|[;}])\s*(?:import\s*[\w{*"']|export\s*[\w{*])|import\.meta|\bawait\b/m;
+const MODULE_STATEMENT = /(?:^|[;}])(?:import|export)\b ?[\w{*"']/m;
+const MODULE_WORD = /\b(?:import|export|await)\b/;
+const NEEDS_A_MODULE = /outside a module|Unexpected token 'export'|await is only valid|missing \) after argument list/;
 
 export function kindOf({ kind, conditions }: Attempt, resolved: string): ModuleKind {
   if (resolved.startsWith('node:')) return { format: 'builtin', because: 'it is built into Node' };
@@ -29,7 +31,7 @@ export function kindOf({ kind, conditions }: Attempt, resolved: string): ModuleK
   const because = `it ends in ${extension}`;
   const fixed = BY_EXTENSION[extension];
   if (fixed !== undefined) return { format: fixed, because };
-  const isScript = extension === '.js' || extension === '.ts' || (extension === '' && kind === 'import');
+  const isScript = /^\.[jt]sx?$/.test(extension) || (extension === '' && kind === 'import');
   if (!isScript && kind === 'import') return { format: extension === '.wasm' ? 'wasm' : 'unknown', because };
 
   const scope = isScript ? resolverFor(conditions).packageScope(resolved) : undefined;
@@ -41,12 +43,13 @@ export function kindOf({ kind, conditions }: Attempt, resolved: string): ModuleK
 }
 
 function hasModuleSyntax(file: string): boolean {
-  if (!MODULE_SYNTAX.test(ends(file))) return false;
+  const sample = ends(file);
+  if (!(sample.length < 2 * SAMPLE ? MODULE_WORD : MODULE_STATEMENT).test(sample)) return false;
   try {
     process.getBuiltinModule('node:vm').compileFunction(disk.readText(file).replace(/^\uFEFF?#!/, '//'));
     return false;
-  } catch {
-    return true;
+  } catch (error) {
+    return NEEDS_A_MODULE.test((error as Error).message);
   }
 }
 

@@ -24,7 +24,7 @@ export function notInMap(failed: Attempt): Diagnosis | undefined {
   const after = steps.slice(steps.indexOf(entry));
   const skipped = after.flatMap((step) => (step.step === 'condition' && !step.matched ? [step.name] : []));
   const other = kind === 'require' ? 'import' : 'require';
-  if (key !== undefined && attempt({ ...failed, kind: other }).resolved !== undefined) {
+  if (key !== undefined && lastStep(attempt({ ...failed, kind: other }), 'target')?.target) {
     const fix =
       other === 'import'
         ? `Use \`await import('${identifier}')\`, or an import statement in an ES module.`

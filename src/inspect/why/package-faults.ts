@@ -1,19 +1,18 @@
 // Failures where no module path holds a package of that name.
 import { builtinModules, isBuiltin } from 'node:module';
-import { basename, dirname, join } from 'node:path';
-import { disk } from '../../files/disk.js';
+import { basename, dirname, join, sep } from 'node:path';
 import { nodeModulePaths } from '../../resolve/module-paths.js';
 import { manifestIn } from '../manifests.js';
 import { list } from '../words.js';
 import { type Attempt, attempt, type Diagnosis, folderOf, packageNameOf, works } from './attempt.js';
-import { brief, command, has, isInstalled, managerAt, namesIn, packageAround, projectOf, upFrom } from './places.js';
+import { brief, command, entriesIn, has, isInstalled, managerAt, namesIn, packageAround, projectOf, upFrom } from './places.js';
 import { misspelt, nearNames } from './spelling.js';
 
 const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
 const VALID_NAME = /^(?:@[\w~-][\w.~-]*\/)?\w[\w.~-]*$/;
 /** The search for a package elsewhere in the project goes this deep, and gives up after this many folders. */
 const WORKSPACE_DEPTH = 3;
-const MOST_FOLDERS = 2000;
+const MOST_FOLDERS = 1000;
 
 export function missingCoreModule(failed: Attempt): Diagnosis | undefined {
   const { identifier } = failed;
@@ -129,7 +128,7 @@ function installedElsewhere(name: string, here: string): Diagnosis | undefined {
   }
 
   const installed = folders.flatMap((folder) => installedUnder(folder));
-  const owners = [...folders, ...installed].filter((folder) => has(folder, join('node_modules', name)));
+  const owners = [...folders, ...installed].filter((folder) => has(folder, `node_modules/${name}`));
   const fix = `Make it a dependency of your own: run ${addCommand(name, here)}.`;
   if (owners.length > 0) {
     // In pnpm's store a package sits in a folder named for itself, as well as in those of its importers.
@@ -149,31 +148,40 @@ function installedElsewhere(name: string, here: string): Diagnosis | undefined {
   };
 }
 
+/** The folders with a manifest at or below `top`. Workspaces are seldom nested, so one of them is not searched further. */
 function projectFolders(top: string): string[] {
-  const folders = new Map([[top, 0]]);
-  for (const [folder, depth] of folders) {
-    const names = depth < WORKSPACE_DEPTH ? namesIn(folder) : [];
-    // A name with a dot in it is a file or hidden, often enough that asking is not worth the time.
-    for (const name of names.filter((entry) => entry !== 'node_modules' && !/^\.|\.\w{1,4}$/.test(entry))) {
-      if (folders.size === MOST_FOLDERS) return [...folders.keys()];
-      if (disk.stamp(join(folder, name))?.kind === 'directory') folders.set(join(folder, name), depth + 1);
+  const found = [top];
+  const unread = new Map([[top, 0]]);
+  for (const [folder, depth] of unread) {
+    const entries = entriesIn(folder);
+    const isPackage = depth > 0 && entries.some(({ name }) => name === 'package.json');
+    if (isPackage) found.push(folder);
+    if (isPackage || depth === WORKSPACE_DEPTH) continue;
+    for (const entry of entries) {
+      const isSearched = entry.isDirectory() && entry.name !== 'node_modules' && entry.name[0] !== '.';
+      if (isSearched && unread.size < MOST_FOLDERS) unread.set(folder + sep + entry.name, depth + 1);
     }
   }
-  return [...folders.keys()];
+  return found;
 }
 
+const listed = new Map<string, string[]>();
+
 function packagesIn(modulePath: string): string[] {
-  return namesIn(modulePath)
-    .filter((name) => name[0] !== '.')
-    .flatMap((name) => (name[0] === '@' ? namesIn(join(modulePath, name)).map((inner) => `${name}/${inner}`) : [name]));
+  const names =
+    listed.get(modulePath) ??
+    namesIn(modulePath)
+      .filter((name) => name[0] !== '.')
+      .flatMap((name) => (name[0] === '@' ? namesIn(modulePath + sep + name).map((inner) => `${name}/${inner}`) : [name]));
+  listed.set(modulePath, names);
+  return names;
 }
 
 /** The folders below a project's `node_modules` that can have one of their own, in npm's layout or pnpm's. */
 function installedUnder(folder: string): string[] {
   const modulePath = join(folder, 'node_modules');
-  if (disk.kind(modulePath) !== 'directory') return [];
-  const store = namesIn(join(modulePath, '.pnpm')).map((name) => join('.pnpm', name));
-  return [...packagesIn(modulePath), ...store].map((name) => join(modulePath, name));
+  const store = namesIn(join(modulePath, '.pnpm')).map((name) => `.pnpm${sep}${name}`);
+  return [...packagesIn(modulePath), ...store].map((name) => modulePath + sep + name);
 }
 
 function nearPackage(failed: Attempt, name: string, here: string): Diagnosis | undefined {

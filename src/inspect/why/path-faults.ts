@@ -156,7 +156,7 @@ function respelling(failed: Attempt, path: string): Diagnosis | undefined {
   const words = failed.identifier.split('/');
   let folder = dirname(missing[0] ?? path);
   let slip: [written: string, actual: string] | undefined;
-  for (const [at, written] of missing.map((above) => basename(above)).entries()) {
+  for (const written of missing.map((above) => basename(above))) {
     const names = namesIn(folder);
     const nearStem = nearNames(stem(written), names.map(stem))[0];
     const actual = names.includes(written)
@@ -164,13 +164,15 @@ function respelling(failed: Attempt, path: string): Diagnosis | undefined {
       : (names.find((name) => stem(name) === stem(written)) ??
         names.find((name) => stem(name) === nearStem) ??
         nearNames(written, names)[0]);
-    const place = words.length - missing.length + at;
-    if (actual === undefined || words[place] === undefined) return undefined;
-    // The extension stays off if it was left off and can be done without.
-    const short = words[place] === stem(written) && works(failed, [...words.slice(0, place), stem(actual)].join('/'));
-    const spelt = short ? stem(actual) : actual;
-    if (actual !== written) slip ??= [words[place], stem(written) === words[place] ? stem(actual) : actual];
-    words[place] = spelt;
+    if (actual === undefined) return undefined;
+    if (actual !== written) {
+      const place = words.findLastIndex((word) => word === written || word === stem(written));
+      if (place === -1) return undefined;
+      const isBare = words[place] === stem(written);
+      slip ??= [words[place] as string, isBare ? stem(actual) : actual];
+      // The extension stays off if it was left off and can be done without.
+      words[place] = isBare && works(failed, words.with(place, stem(actual)).join('/')) ? stem(actual) : actual;
+    }
     folder = join(folder, actual);
   }
   const meant = [words.join('/'), `${words.join('/')}/index.js`].find((spelling) => works(failed, spelling));

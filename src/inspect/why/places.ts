@@ -1,5 +1,5 @@
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { disk } from '../../files/disk.js';
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { shellWord } from '../words.js';
 
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'package-lock.json': 'npm' };
@@ -18,16 +18,21 @@ export function upFrom(path: string): string[] {
 }
 
 export function has(folder: string, name: string): boolean {
-  return disk.kind(join(folder, name)) !== 'missing';
+  return existsSync(folder + sep + name);
 }
 
 /** Nothing, where there is no folder to read. */
-export function namesIn(folder: string): string[] {
+export function entriesIn(folder: string): Dirent[] {
   try {
-    return disk.readDirectory(folder).sort();
+    // Asking first is many times cheaper than the error.
+    return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   } catch {
     return [];
   }
+}
+
+export function namesIn(folder: string): string[] {
+  return entriesIn(folder).map(({ name }) => name).sort();
 }
 
 /** The folder of the package that holds `path`. */
