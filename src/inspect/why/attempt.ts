@@ -52,7 +52,10 @@ export function attempt({ identifier, from, kind, conditions }: Question, asNode
   const resolver = resolverFor(conditions, steps, warnings);
   const asked = { identifier, from, kind, conditions, steps, warnings };
   try {
-    let found = isTypeScript(from) && !asNode ? typescript().resolveTypeScript(resolver, probe, identifier, from, kind) : undefined;
+    let found =
+      isTypeScript(from) && !asNode
+        ? typescript().resolveTypeScript(resolver, probe, identifier, from, kind)
+        : undefined;
     if (found === undefined) {
       steps.length = 0;
       found =

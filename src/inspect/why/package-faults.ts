@@ -5,7 +5,18 @@ import { nodeModulePaths } from '../../resolve/module-paths.js';
 import { manifestIn } from '../manifests.js';
 import { list } from '../words.js';
 import { type Attempt, attempt, type Diagnosis, folderOf, packageNameOf, works } from './attempt.js';
-import { brief, command, entriesIn, has, isInstalled, managerAt, namesIn, packageAround, projectOf, upFrom } from './places.js';
+import {
+  brief,
+  command,
+  entriesIn,
+  has,
+  isInstalled,
+  managerAt,
+  namesIn,
+  packageAround,
+  projectOf,
+  upFrom,
+} from './places.js';
 import { misspelt, nearNames } from './spelling.js';
 
 const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
@@ -172,7 +183,9 @@ function packagesIn(modulePath: string): string[] {
     listed.get(modulePath) ??
     namesIn(modulePath)
       .filter((name) => name[0] !== '.')
-      .flatMap((name) => (name[0] === '@' ? namesIn(modulePath + sep + name).map((inner) => `${name}/${inner}`) : [name]));
+      .flatMap((name) =>
+        name[0] === '@' ? namesIn(modulePath + sep + name).map((inner) => `${name}/${inner}`) : [name],
+      );
   listed.set(modulePath, names);
   return names;
 }

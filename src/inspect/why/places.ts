@@ -32,7 +32,9 @@ export function entriesIn(folder: string): Dirent[] {
 }
 
 export function namesIn(folder: string): string[] {
-  return entriesIn(folder).map(({ name }) => name).sort();
+  return entriesIn(folder)
+    .map(({ name }) => name)
+    .sort();
 }
 
 /** The folder of the package that holds `path`. */

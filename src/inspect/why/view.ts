@@ -22,7 +22,9 @@ const FORMATS: Record<ModuleKind['format'], string> = {
 export function view(explanation: Explanation, paint: Paint): string {
   const { identifier, from, kind, ok, resolved, module, error, diagnosis, warnings } = explanation;
   const place = from.endsWith(sep) ? `a file in ${brief(from) === '.' ? 'this folder' : brief(from)}` : brief(from);
-  const steps = explanation.steps.flatMap((step) => lineFor(step, explanation));
+  const steps = explanation.steps
+    .flatMap((step) => lineFor(step, explanation))
+    .filter((line, at, lines) => String(line) !== String(lines[at - 1]));
   if (module !== undefined) steps.push(['kind', `${FORMATS[module.format]}, because ${module.because}`]);
   const width = Math.min(60, Math.max(...steps.map(([, subject, outcome]) => (outcome ? subject.length : 0))));
   const verdict =
