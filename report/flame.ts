@@ -6,8 +6,9 @@ import { isPackage, type Model, nameOf } from './model.js';
 
 const ROW_HEIGHT = 21;
 const MOST_ROWS = 14;
-/** Narrower frames are not drawn, so the work of drawing depends on the screen and not on the app. */
+/** Narrower modules share a frame with their neighbours, so the work of drawing depends on the screen and not on the app. */
 const LEAST_WIDTH = 1;
+const SHARED_WIDTH = 3;
 const LEAST_LABEL_WIDTH = 34;
 const LETTER_WIDTH = 6;
 
@@ -84,10 +85,15 @@ function layOut(model: Model, width: number): Frame[] {
   const scale = width / tops.reduce((sum, module) => sum + model.times(module).total, 0);
   const place = (modules: readonly ModuleProfile[], row: number, left: number): void => {
     let x = left;
+    let undrawn = 0;
     for (const module of modules) {
       const wide = model.times(module).total * scale;
+      undrawn = wide >= LEAST_WIDTH ? 0 : undrawn + wide;
       if (wide >= LEAST_WIDTH) frames.push({ module, row, x, width: wide });
       x += wide;
+      if (undrawn < SHARED_WIDTH) continue;
+      frames.push({ module, row, x: x - undrawn, width: undrawn });
+      undrawn = 0;
     }
   };
   place(tops, above === undefined ? 0 : 1, 0);
