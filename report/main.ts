@@ -1,5 +1,5 @@
 // The script of the HTML report. It is apart from src/ because it runs in a browser, with a browser's types.
-import { ending, overview } from '../src/inspect/profile/captions.js';
+import { overview, remarks } from '../src/inspect/profile/captions.js';
 import { details } from './details.js';
 import { choice, element } from './dom.js';
 import { advice, cycles, duplicates, startUp } from './findings.js';
@@ -17,7 +17,7 @@ const title = element(
   {},
   element('p', { class: 'brand' }, 'Corelode profile'),
   element('h1', {}, profile.entry),
-  element('p', { class: 'muted' }, `${overview(profile)}. ${ending(profile)}`),
+  element('p', { class: 'muted' }, [`${overview(profile)}.`, ...remarks(profile)].join(' ')),
 );
 const runs = choice(
   'Run shown',

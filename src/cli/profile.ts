@@ -47,7 +47,8 @@ export async function main(args: string[]): Promise<void> {
     once: values.once,
   });
   const profile = summarise(runs, entry, process.cwd());
-  if (profile.modules.length === 0) throw plainError('ERR_CORELODE_NO_PROFILE', `no module was loaded from ${entry}`);
+  if (profile.modules.length === 0 && profile.exitCode !== 0)
+    throw plainError('ERR_CORELODE_NO_PROFILE', `no module was loaded from ${entry}`);
 
   const { stdout } = process;
   const screen = { columns: stdout.columns || 100, rows: stdout.rows || 30 };

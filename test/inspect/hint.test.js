@@ -19,6 +19,8 @@ function onTerminal(app, args, env = { NO_COLOR: '1' }) {
   return { shown: stdout.replaceAll('\r', ''), status };
 }
 
+/** After this, ES modules are Node's to load, and its errors are all that there is to go on. */
+const inNode = (specifier) => `require('module').register('data:text/javascript,'); import('${specifier}');`;
 const FATAL = [
   [
     'main.js',
@@ -30,8 +32,19 @@ const FATAL = [
   ['main.js', "import('./util');", /ERR_MODULE_NOT_FOUND.*Write '\.\/util.js'/s],
   ['main.js', "require('kit/inner');", /ERR_PACKAGE_PATH_NOT_EXPORTED.*It offers "\."/s],
   ['main.js', "require('./foreign.node');", /ERR_DLOPEN_FAILED.*another platform/s],
+  ['main.js', "require('unbuilt');", /valid "main" entry.*"main" in node_modules\/unbuilt/s],
+  ['main.js', "require('broken');", /broken\/package.json does not parse at line 1/],
+  ['main.js', inNode('./util'), /ERR_MODULE_NOT_FOUND.*Write '\.\/util.js'/s],
+  ['main.js', inNode('kitt'), /Cause: There is no 'kitt'/],
+  ['main.js', inNode('kit/inner'), /Steps: corelode why kit\/inner --from main.js --import/],
+  ['main.js', inNode('unbuilt'), /Steps: corelode why unbuilt --from main.js --import/],
+  ['main.js', inNode('unbuilt/lib'), /ERR_UNSUPPORTED_DIR_IMPORT.*Write 'unbuilt\/lib\/index.js'/s],
 ];
 const FILES = {
+  'node_modules/kit/index.js': '',
+  'node_modules/unbuilt/package.json': { main: 'dist/index.js' },
+  'node_modules/unbuilt/lib/index.js': '',
+  'node_modules/broken/package.json': '{',
   'util.js': '',
   'node_modules/kit/package.json': { exports: './index.js' },
   'foreign.node': Buffer.from('cffaedfe0c000001', 'hex'),

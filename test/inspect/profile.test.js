@@ -44,23 +44,6 @@ test('time goes to the module that spent it, over three runs of which one is hea
   assert.equal(existsSync(app.cache), false);
 });
 
-test('ES modules and TypeScript are profiled under their importers', (t) => {
-  const app = project(t, {
-    'main.mts': "import './a b.mjs'; await import('./late.mjs'); export const typed: number = 1;",
-    'a b.mjs': `import './old.cjs'; ${spin(50)}`,
-    'old.cjs': '',
-    'late.mjs': "import './a b.mjs';",
-  });
-  const result = profile(app, 'main.mts');
-  assert.deepEqual(filesOf(result), [
-    ['main.mts', undefined],
-    ['a b.mjs', 'main.mts'],
-    ['old.cjs', 'a b.mjs'],
-    ['late.mjs', 'main.mts'],
-  ]);
-  assert.ok(result.modules[1].execute >= 50 && result.modules[1].warm.execute >= 50);
-});
-
 test('a server is stopped when it settles, with its children, and has a warm run', (t) => {
   const app = project(t, {
     'main.js': `

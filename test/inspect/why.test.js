@@ -216,6 +216,7 @@ test("the module's kind is the one that Node gives it", (t) => {
   const app = project(t, {
     'plain.js': '// export default is not used here\nconst text = `\nimport x from "y"`;',
     'detected.js': 'const a=1;export{a}',
+    'shadows.js': 'const require = 1;',
     'waits.js': 'await 1;',
     'huge.js': `${'void 0;\n'.repeat(50_000)}export default 1;`,
     'bad.js': 'async function f() { await 1 }\nlet let;',
@@ -227,6 +228,7 @@ test("the module's kind is the one that Node gives it", (t) => {
   const kinds = {
     './plain': 'commonjs',
     './detected': 'module',
+    './shadows': 'module',
     './waits': 'module',
     './huge': 'module',
     './bad': 'commonjs',

@@ -16,10 +16,16 @@ export function overview({ modules, packages, builtins, node }: Shared): string 
   return `${files} and ${count(builtins.length, 'built-in')}, on Node ${node}`;
 }
 
-export function ending({ ending, exitCode }: Shared): string {
-  if (ending === 'settled') return 'Stopped once start-up had settled.';
-  if (ending === 'busy') return 'Stopped while still busy, after it had loaded its modules; so it was run only once.';
-  return exitCode === 0 ? 'Ran until it exited.' : `It exited with code ${exitCode}, so it was run only once.`;
+/** What the reader should know of how the runs went, if anything. */
+export function remarks({ ending, exitCode, handedOver, startUp }: Shared): string[] {
+  const cases: [applies: boolean, remark: string][] = [
+    [ending === 'settled', 'Stopped once start-up had settled.'],
+    [ending === 'busy', 'It was still busy long after its last module, so it was run only once.'],
+    [exitCode !== 0, `It exited with code ${exitCode}, so it was run only once.`],
+    [startUp.warm !== undefined && startUp.plain === undefined, 'It did not run the same way on plain Node.'],
+    [handedOver, "Node's loader took over ES modules, and those it loaded are not listed."],
+  ];
+  return cases.filter(([applies]) => applies).map(([, remark]) => remark);
 }
 
 /** The runs that were made, in the order shown. */

@@ -8,6 +8,8 @@ export interface Profile {
   readonly node: string;
   readonly ending: Ending;
   readonly exitCode: number;
+  /** Node's own loader took over ES modules, and those that it loaded are not listed. */
+  readonly handedOver: boolean;
   /** The main thread's working time on Node's own loader, on Corelode with no image, and on Corelode with one. */
   readonly startUp: { readonly plain?: number; readonly cold: number; readonly warm?: number };
   readonly parts: Timed<Parts>;

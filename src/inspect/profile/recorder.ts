@@ -1,6 +1,7 @@
 // A preload that `corelode profile` gives to the app. It keeps what the loader reports and decides when start-up is over.
 import { writeFileSync } from 'node:fs';
 import { performance } from 'node:perf_hooks';
+import type { Running } from '../../boot/loader.js';
 import {
   type Ending,
   INSTRUCTIONS_VARIABLE,
@@ -26,13 +27,14 @@ const { nodeTiming } = performance;
 function record({ output, loader, settle }: Instructions): void {
   const events: LoadEvent[] = [];
   let ending: Ending = 'exited';
+  let handedOver = false;
   const worked = (): number => now() - nodeTiming.idleTime;
 
   process.on('exit', () => {
     const time = worked() - start;
     // An exit in the middle of loading leaves spans open, and this brings their clocks up to date.
     events[events.length] = ['leave', now()];
-    writeFileSync(output, stringify({ ending, time, events } satisfies Recording));
+    writeFileSync(output, stringify({ ending, handedOver, time, events } satisfies Recording));
   });
 
   let loads = 0;
@@ -53,7 +55,13 @@ function record({ output, loader, settle }: Instructions): void {
 
   const start = worked();
   if (loader === undefined) return;
-  require(loader).observe({
+  // Corelode leaves ES modules to Node if it finds that other code has loaded first.
+  delete require.cache[__filename];
+  const { observe, system } = require(loader) as Running;
+  system.esm.onHandOver(() => {
+    handedOver = true;
+  });
+  observe({
     enter(phase: Phase, id: string, importer: string | undefined): void {
       events[events.length] = [phase, now(), id, importer];
     },

@@ -24,6 +24,8 @@ export type Ending = 'exited' | 'settled' | 'busy';
 
 export interface Recording {
   readonly ending: Ending;
+  /** Whether Node's own loader took over ES modules, which from then on go unreported. */
+  readonly handedOver: boolean;
   /** How long the main thread worked between Node's own start-up and the ending. Waiting does not count. */
   readonly time: number;
   readonly events: readonly LoadEvent[];

@@ -62,6 +62,7 @@ export function summarise(runs: Runs, entry: string, root: string): Profile {
     node: process.version,
     ending: runs.cold.ending,
     exitCode: runs.exitCode,
+    handedOver: runs.cold.handedOver,
     startUp: {
       plain: runs.plain && rounded(runs.plain.time),
       cold: rounded(runs.cold.time),

@@ -1,6 +1,6 @@
 import { fit, type Paint, printable } from '../terminal.js';
 import { count, duration, figure, list } from '../words.js';
-import { ending, gain, overview, PARTS, starts } from './captions.js';
+import { gain, overview, PARTS, remarks, starts } from './captions.js';
 import type { Parts, Profile, Timed, Times } from './profile.js';
 
 export interface Screen {
@@ -28,7 +28,7 @@ export function view(profile: Profile, screen: Screen, paint: Paint): string {
   const head = [
     paint.bold(fit(printable(profile.entry), screen.columns)),
     paint.dim(clip(overview(profile))),
-    ...(profile.ending === 'exited' && profile.exitCode === 0 ? [] : [paint.yellow(clip(ending(profile)))]),
+    ...remarks(profile).map((remark) => paint.yellow(clip(remark))),
     ...comparison(profile, screen, paint),
   ];
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { builtin } from '../../host/builtin.js';
 import { manifestIn } from '../manifests.js';
 import type { Diagnosis } from './attempt.js';
 import { brief, command, has, isInstalled, managerAt, namesIn, packageAround, projectOf } from './places.js';
@@ -50,7 +51,7 @@ export function wrappedAddon(entry: string): Diagnosis | undefined {
 export function unloadableAddon(path: string): Diagnosis | undefined {
   const foreign = foreignAddon(path);
   if (foreign !== undefined) return foreign;
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { spawnSync } = builtin('node:child_process');
   const { output, signal } = spawnSync(process.execPath, ['--input-type=commonjs', '--eval', OPEN, path], {
     encoding: 'utf8',
     env: { ...process.env, NODE_OPTIONS: undefined },

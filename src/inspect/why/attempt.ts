@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { disk } from '../../files/disk.js';
 import { FilesProbe } from '../../files/probe.js';
 import { codedError } from '../../host/errors.js';
+import { Flags } from '../../host/flags.js';
 import type { RequestKind } from '../../resolve/context.js';
 import { Resolver, type Step } from '../../resolve/resolver.js';
 
@@ -12,7 +13,7 @@ export interface Question {
   /** The real path of the file that asks, or of a folder with a separator at its end. */
   readonly from: string;
   readonly kind: RequestKind;
-  /** Those given with `--conditions`. */
+  /** Besides those that Node's own flags give. */
   readonly conditions: readonly string[];
 }
 
@@ -32,13 +33,16 @@ export interface Diagnosis {
   readonly fix: string;
 }
 
+const flags = Flags.ofThread();
 export const probe = new FilesProbe(disk);
 
 export function resolverFor(conditions: readonly string[], steps: Step[] = [], warnings: string[] = []): Resolver {
   return new Resolver({
     probe,
     isCore: Module.isBuiltin,
-    conditions,
+    conditions: [...flags.values('--conditions'), ...conditions],
+    addons: flags.state('addons'),
+    preserveSymlinks: flags.state('preserve-symlinks'),
     globalPaths: () => (Module as unknown as { globalPaths: string[] }).globalPaths,
     warn: (message) => warnings.push(message),
     trace: (step) => steps.push(step),

@@ -1,5 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { extname, isAbsolute } from 'node:path';
+import { compileFunction } from 'node:vm';
+import { moduleSyntaxIn } from '../../compile/commonjs.js';
 import { disk } from '../../files/disk.js';
 import { type Attempt, resolverFor } from './attempt.js';
 import { brief } from './places.js';
@@ -20,8 +22,7 @@ const BY_EXTENSION: Record<string, ModuleKind['format']> = {
 /** Imports stand near the top of a file and a bundle's exports at its end, so of a huge file only this much of each is read. */
 const SAMPLE = 64 * 1024;
 const MODULE_STATEMENT = /(?:^|[;}])(?:import|export)\b ?[\w{*"']/m;
-const MODULE_WORD = /\b(?:import|export|await)\b/;
-const NEEDS_A_MODULE = /outside a module|Unexpected token 'export'|await is only valid|missing \) after argument list/;
+const MODULE_WORD = /\b(?:import|export|await|(?:const|let|class) (?:exports|require|module|__filename|__dirname))\b/;
 
 export function kindOf({ kind, conditions }: Attempt, resolved: string): ModuleKind {
   if (resolved.startsWith('node:')) return { format: 'builtin', because: 'it is built into Node' };
@@ -45,11 +46,20 @@ export function kindOf({ kind, conditions }: Attempt, resolved: string): ModuleK
 function hasModuleSyntax(file: string): boolean {
   const sample = ends(file);
   if (!(sample.length < 2 * SAMPLE ? MODULE_WORD : MODULE_STATEMENT).test(sample)) return false;
+  const source = disk.readText(file).replace(/^\uFEFF?#!/, '//');
+  const error = compileError(source);
+  const verdict = error === undefined ? 'no' : moduleSyntaxIn(error);
+  if (verdict !== 'if it parses') return verdict === 'surely';
+  // An async function allows what a module's top level does, but for imports and exports.
+  return MODULE_STATEMENT.test(source) || compileError(`async () => {${source}\n}`) === undefined;
+}
+
+function compileError(source: string): Error | undefined {
   try {
-    process.getBuiltinModule('node:vm').compileFunction(disk.readText(file).replace(/^\uFEFF?#!/, '//'));
-    return false;
+    compileFunction(source, ['exports', 'require', 'module', '__filename', '__dirname']);
+    return undefined;
   } catch (error) {
-    return NEEDS_A_MODULE.test((error as Error).message);
+    return error as Error;
   }
 }
 
