@@ -12,12 +12,15 @@ const LEAST_TIME = 2;
 /** A module that asks for this many of its package's files, and does little itself, is an index of them. */
 const INDEX_SIZE = 40;
 
-/** The few changes that would save most. `modules` holds the built-in ones too, in the order that `imports` uses. */
+/**
+ * The few changes that would save most, after the one that was measured and needs no edit.
+ * `modules` holds the built-in ones too, in the order that `imports` uses.
+ */
 export function advise(facts: Facts, modules: readonly ModuleProfile[], imports: Imports): Advice[] {
   const least = Math.max(LEAST_TIME, facts.startUp.cold * LEAST_SHARE);
   return [...useAnImage(facts), ...loadLess(facts, modules, imports, least), ...dedupe(facts), ...lighten(facts)]
     .filter(({ saves }) => saves >= least)
-    .sort((a, b) => b.saves - a.saves)
+    .sort((a, b) => Number(b.kind === 'run') - Number(a.kind === 'run') || b.saves - a.saves)
     .slice(0, MOST_CHANGES)
     .map((advice) => ({ ...advice, saves: Math.round(advice.saves * 10) / 10 }));
 }
