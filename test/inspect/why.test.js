@@ -36,6 +36,12 @@ const FAILURES = [
     kit({}, { 'fp/package.json': { main: 'x/y' }, 'fp/x/y.js': '' }),
     /'kit\/fp\/x\/y.js'/,
   ],
+  ['folder-import', 'import ./routes/', { 'routes/index.js': '' }, /Write '\.\/routes\/index.js'/],
+  ['folder-import', 'import ..', { 'index.js': '' }, /Write '\.\.\/index.js'/, 'src/main.js'],
+  ['no-entry', 'import .', {}, /working folder has no index.js/],
+  ['misspelt', 'import ./util.js/', { 'util.js': '' }, /Write '\.\/util.js'/],
+  ['misspelt', 'require fs/promise', {}, /Write 'fs\/promises'/],
+  ['no-such-core-module', 'import fs/nothing', {}, /no core module called 'fs\/nothing'/],
   ['missing-dot', 'require helpers', { 'helpers.js': '' }, /Write '\.\/helpers'/],
   ['missing-prefix', 'require test', {}, /Write 'node:test'/],
   ['wrong-folder', 'require ./lib/db', { 'lib/db.js': '' }, /Write '\.\.\/lib\/db'/, 'src/main.js'],
@@ -276,6 +282,10 @@ test('a name cannot act on the terminal, and a pipe gets no colour unless it is 
   const run = (env) => app.corelode(['why', './nothing'], { env: { FORCE_COLOR: undefined, ...env } }).stdout;
   assert.ok(run().includes('a\\u001b[2J.js') && !run().includes('\x1b'));
   assert.ok(run({ FORCE_COLOR: '1' }).includes('\x1b[31mFails'));
+});
+
+test('an identifier longer than any path is refused without a search', (t) => {
+  assert.equal(ask(project(t), 'require', 'a/'.repeat(30_000), '.').diagnosis.cause, 'invalid-identifier');
 });
 
 test('a mistaken command line is refused in one line', (t) => {

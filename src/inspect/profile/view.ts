@@ -97,7 +97,7 @@ function comparison(profile: Profile, screen: Screen, paint: Paint): string[] {
     ...runs.map(({ run, label, time }) => {
       const parts = run === 'cold' ? profile.parts : profile.parts.warm;
       const drawn = run === 'plain' || parts === undefined ? '━'.repeat(Math.round(time * scale)) : bar(parts);
-      return `${label.padEnd(15)}${duration(time).padStart(9)}  ${drawn}${run === 'warm' ? ` ${paint.green(gain(profile))}` : ''}`;
+      return `${label.padEnd(15)}${duration(time).padStart(9)}  ${drawn}${run === 'warm' ? ` ${paint.green(gain(profile))}` : ''}`.trimEnd();
     }),
     `${paint.dim('cold:')} ${legend.join('  ')}`,
   ];

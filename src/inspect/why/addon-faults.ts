@@ -1,22 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { abiOf, foreignPlatformOf } from '../../host/addon-target.js';
 import { builtin } from '../../host/builtin.js';
 import { manifestIn } from '../manifests.js';
 import type { Diagnosis } from './attempt.js';
 import { brief, command, has, isInstalled, managerAt, namesIn, packageAround, projectOf } from './places.js';
 
-const ELF_MACHINES: Record<number, string> = {
-  3: 'ia32',
-  21: 'ppc64',
-  22: 's390x',
-  40: 'arm',
-  62: 'x64',
-  183: 'arm64',
-  243: 'riscv64',
-  258: 'loong64',
-};
-const MACH_MACHINES: Record<number, string> = { 16777223: 'x64', 16777228: 'arm64' };
-const PE_MACHINES: Record<number, string> = { 332: 'ia32', 34404: 'x64', 43620: 'arm64' };
 const OPEN = `try { process.dlopen({ exports: {} }, process.argv[1]); } catch (error) {
   if (error.code === 'ERR_DLOPEN_FAILED') require('fs').writeSync(3, error.message);
 }
@@ -68,35 +57,18 @@ export function unloadableAddon(path: string): Diagnosis | undefined {
 
 function foreignAddon(path: string): Diagnosis | undefined {
   const bytes = readFileSync(path);
-  const target = targetOf(bytes);
-  const system = process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux';
-  if (target !== undefined && (target.system !== system || (target.arch ?? process.arch) !== process.arch)) {
-    const built = `${target.system} ${target.arch ?? ''}`.trim();
+  const built = foreignPlatformOf(bytes);
+  if (built !== undefined) {
     const problem = `${brief(path)} was built for another platform: ${built}, and this is ${process.platform} ${process.arch}.`;
     return { cause: 'addon-other-platform', problem, fix: rebuild(path) };
   }
-  const symbol = bytes.indexOf('node_register_module_v');
-  const abi = symbol === -1 ? undefined : /^\D+(\d+)\0/.exec(bytes.toString('latin1', symbol, symbol + 30))?.[1];
+  const abi = abiOf(bytes);
   return abi === undefined || abi === process.versions.modules ? undefined : otherAbi(path, abi);
 }
 
 function otherAbi(path: string, abi: string): Diagnosis {
   const problem = `${brief(path)} was built for another Node: its ABI (NODE_MODULE_VERSION) is ${abi}, and Node ${process.version} needs ${process.versions.modules}.`;
   return { cause: 'addon-other-abi', problem, fix: rebuild(path) };
-}
-
-/** From the header of an ELF, Mach-O or PE file. */
-function targetOf(bytes: Buffer): { system: string; arch: string | undefined } | undefined {
-  const header = Buffer.concat([bytes], 4096);
-  const magic = header.readUInt32BE(0);
-  if (magic === 0x7f454c46) {
-    return { system: 'linux', arch: ELF_MACHINES[header[5] === 2 ? header.readUInt16BE(18) : header.readUInt16LE(18)] };
-  }
-  // The second is a universal binary, which holds several architectures.
-  if (magic === 0xcffaedfe || magic === 0xcafebabe)
-    return { system: 'darwin', arch: MACH_MACHINES[header.readUInt32LE(4)] };
-  if (magic >>> 16 !== 0x4d5a) return undefined;
-  return { system: 'win32', arch: PE_MACHINES[header.readUInt16LE(Math.min(header.readUInt32LE(60), 4090) + 4)] };
 }
 
 function rebuild(path: string): string {

@@ -1,5 +1,6 @@
 import { extname, isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { nodeMajor } from '../../host/version.js';
 import type { Step } from '../../resolve/resolver.js';
 import { unloadableAddon, wrappedAddon } from './addon-faults.js';
 import { type Attempt, attempt, type Diagnosis, isPath, type Question, works } from './attempt.js';
@@ -9,6 +10,8 @@ import { notInMap } from './map-faults.js';
 import { missingCoreModule, missingPackage } from './package-faults.js';
 import { danglingLink, missingFile, missingTarget } from './path-faults.js';
 import { beyondNode, tsconfigFault } from './typescript-faults.js';
+
+const LONGEST_PATH = 4096;
 
 /** What `why --json` prints. */
 export interface Explanation extends Question {
@@ -56,6 +59,9 @@ function diagnose(failed: Attempt): Diagnosis {
 function malformed(failed: Attempt): Diagnosis | undefined {
   const { identifier, kind, error } = failed;
   const cause = 'invalid-identifier';
+  if (identifier.length > LONGEST_PATH) {
+    return { cause, problem: 'It is longer than any path can be.', fix: 'Check how the identifier is put together.' };
+  }
   if (kind === 'require' && identifier.startsWith('file:')) {
     return { cause, problem: 'require takes a path, not a URL.', fix: 'Convert it with fileURLToPath from node:url.' };
   }
@@ -87,6 +93,10 @@ function nextHurdle({ identifier, kind }: Attempt, resolved: string, { format }:
   if (format === 'unknown') {
     const problem = `import knows no ${extname(resolved)} files.`;
     return { cause: 'unknown-extension', problem, fix: 'Read it with node:fs, or register a hook that loads it.' };
+  }
+  if (format === 'addon' && kind === 'import' && nodeMajor < 26) {
+    const fix = `Use \`createRequire(import.meta.url)('${identifier}')\`, with createRequire from node:module.`;
+    return { cause: 'unknown-extension', problem: 'Before Node 26, import takes no addons.', fix };
   }
   if (format === 'json' && kind === 'import') {
     const problem = 'To import JSON, the statement must say that it is JSON.';

@@ -27,12 +27,17 @@ const MOST_FOLDERS = 1000;
 
 export function missingCoreModule(failed: Attempt): Diagnosis | undefined {
   const { identifier } = failed;
-  if (!identifier.startsWith('node:')) return undefined;
-  const name = identifier.slice('node:'.length);
+  const prefix = identifier.startsWith('node:') ? 'node:' : '';
+  const name = identifier.slice(prefix.length);
+  const isInCore =
+    /\/./.test(name) &&
+    isBuiltin(packageNameOf(name)) &&
+    !failed.steps.some((step) => step.step === 'candidate' && step.kind === 'directory');
+  if (prefix === '' && !isInCore) return undefined;
   const [near] = nearNames(name, [...builtinModules.map((core) => core.replace('node:', '')), 'test']);
-  if (near !== undefined) return misspelt(identifier, `node:${near}`, `node:${near}`);
+  if (near !== undefined) return misspelt(identifier, prefix + near, prefix + near);
   const fix = works(failed, name) ? `Write '${name}'.` : 'Check the name, or run a version of Node that has it.';
-  return { cause: 'no-such-core-module', problem: `Node ${process.version} has no core module called ${name}.`, fix };
+  return { cause: 'no-such-core-module', problem: `Node ${process.version} has no core module called '${name}'.`, fix };
 }
 
 export function missingPackage(failed: Attempt): Diagnosis {

@@ -44,7 +44,7 @@ export function missingTarget(failed: Attempt): Diagnosis | undefined {
   const manifest = step?.step === 'main' ? step.manifest : isOwnTarget ? entry?.manifest : undefined;
   if (manifest === undefined || wanted === undefined) return undefined;
 
-  const { path } = wanted;
+  const path = step?.step === 'main' ? resolve(manifest, '..', step.main) : wanted.path;
   // With a pattern, part of the path is the importer's own text.
   const slip =
     isOwnTarget && entry?.key?.includes('*') ? (forgottenExtension(failed) ?? respelling(failed, path)) : undefined;
@@ -53,7 +53,7 @@ export function missingTarget(failed: Attempt): Diagnosis | undefined {
   const folder = dirname(manifest);
   const names = `"${field}" in ${brief(manifest)} points to ${brief(path)}`;
   const [actual] = namesIn(dirname(path)).filter((name) =>
-    [name, stem(name)].some((form) => form.toLowerCase() === basename(path).toLowerCase()),
+    [name, stem(name)].some((form) => form.normalize().toLowerCase() === basename(path).normalize().toLowerCase()),
   );
   if (actual !== undefined && disk.kind(join(dirname(path), actual)) === 'file') {
     return {
@@ -62,7 +62,7 @@ export function missingTarget(failed: Attempt): Diagnosis | undefined {
       fix: `Correct "${field}".`,
     };
   }
-  const problem = `${names}, which ${wanted.kind === 'missing' ? 'does not exist' : 'is a folder'}.`;
+  const problem = `${names}, which ${disk.kind(path) === 'missing' ? 'does not exist' : 'is a folder'}.`;
   const reinstall = `The package is incomplete: delete it and run ${command([managerAt(folder), 'install'], projectOf(folder))}, or try another version of it.`;
   const fix =
     buildCommand(folder) ??
@@ -87,6 +87,7 @@ function buildCommand(folder: string): string | undefined {
 export function forgottenExtension(failed: Attempt): Diagnosis | undefined {
   const { identifier, kind } = failed;
   const base = identifier.replace(/\/$/, '');
+  if (base !== identifier && works(failed, base)) return misspelt(identifier, base, base);
   const required = kind === 'import' ? attempt({ ...failed, kind: 'require' }) : undefined;
   const main = required?.resolved && lastStep(required, 'main');
   const endings = ['.js', '.mjs', '.cjs', '.json', '.ts', '.mts', '.cts', '.node'];
@@ -94,7 +95,7 @@ export function forgottenExtension(failed: Attempt): Diagnosis | undefined {
     ...(main
       ? [`${base}/${relative(realpathSync(dirname(main.manifest)), required.resolved as string).replaceAll(sep, '/')}`]
       : []),
-    ...(base === identifier ? endings.map((ending) => base + ending) : []),
+    ...(base === identifier && !/(?:^|\/)\.\.?$/.test(base) ? endings.map((ending) => base + ending) : []),
     ...endings.map((ending) => `${base}/index${ending}`),
   ].find((spelling) => works(failed, spelling));
   if (meant === undefined) return undefined;
@@ -125,23 +126,34 @@ export function missingFile(failed: Attempt): Diagnosis | undefined {
   if (known !== undefined) return known;
 
   const nearest = upFrom(path).find((above) => disk.kind(above) === 'directory') as string;
-  const holds = `${brief(nearest)} holds ${list(namesIn(nearest).filter((name) => name[0] !== '.')) || 'nothing'}.`;
+  const folder = brief(nearest) === '.' ? 'The working folder' : brief(nearest);
+  const holds = `holds ${list(namesIn(nearest).filter((name) => name[0] !== '.')) || 'nothing'}.`;
   if (nearest === path) {
-    const problem = `${brief(path)} is a folder with no index.js and no "main". ${holds}`;
-    return { cause: 'no-entry', problem, fix: `Name a file in it, or give it an entry.` };
+    const problem = `${folder} has no index.js and no "main". It ${holds}`;
+    return { cause: 'no-entry', problem, fix: 'Name a file in it, or give it an entry.' };
   }
   const problem = `${brief(path)} does not exist.`;
   const owner = packageAround(nearest);
   const isOutput = owner !== undefined && BUILD_FOLDER.test(relative(owner, path).split(sep)[0] as string);
   const build = isOutput && nearest === owner ? buildCommand(owner) : undefined;
   if (build !== undefined) return { cause: 'not-built', problem, fix: build };
-  return { cause: 'no-such-file', problem: `${problem} ${holds}`, fix: `Create it, or correct '${identifier}'.` };
+  return {
+    cause: 'no-such-file',
+    problem: `${problem} ${folder} ${holds}`,
+    fix: `Create it, or correct '${identifier}'.`,
+  };
 }
 
-function wantedPath({ steps, identifier }: Attempt): string | undefined {
+function wantedPath(failed: Attempt): string | undefined {
+  const { steps, identifier } = failed;
   const candidates = steps.filter((step) => step.step === 'candidate');
-  if (isPath(identifier))
-    return candidates[0]?.path ?? (identifier.startsWith('file:') ? fileURLToPath(identifier) : undefined);
+  if (isPath(identifier)) {
+    // `import` refuses a path that ends in a slash without looking at it.
+    return (
+      candidates[0]?.path ??
+      resolve(folderOf(failed), identifier.startsWith('file:') ? fileURLToPath(identifier) : identifier)
+    );
+  }
   const root = candidates.find(({ kind }) => kind === 'directory')?.path;
   return root && resolve(root, ...identifier.split('/').slice(identifier.startsWith('@') ? 2 : 1));
 }
