@@ -17,7 +17,8 @@ const PE_MACHINES: Record<number, string> = { 332: 'ia32', 34404: 'x64', 43620: 
 export function foreignPlatformOf(bytes: Buffer): string | undefined {
   const target = targetOf(bytes);
   const system = process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux';
-  if (target === undefined || (target.system === system && (target.arch ?? process.arch) === process.arch)) return undefined;
+  if (target === undefined || (target.system === system && (target.arch ?? process.arch) === process.arch))
+    return undefined;
   return `${target.system} ${target.arch ?? ''}`.trim();
 }
 
@@ -40,4 +41,3 @@ function targetOf(bytes: Buffer): { system: string; arch: string | undefined } |
   if (magic >>> 16 !== 0x4d5a) return undefined;
   return { system: 'win32', arch: PE_MACHINES[header.readUInt16LE(Math.min(header.readUInt32LE(60), 4090) + 4)] };
 }
-
