@@ -1,31 +1,20 @@
-import type { TransformResult } from 'oxc-transform';
-import { applyEdits, type Edit, insert, type Output, replace } from './typescript/edits.js';
-import { type HelperName, Names } from './typescript/helpers.js';
-import { exportedVariablesOf, namespaceEdits } from './typescript/namespaces.js';
-import { type CompilerOptions, transformOptions } from './typescript/options.js';
-import { survey } from './typescript/references.js';
+import { pathToFileURL } from 'node:url';
+import { applyEdits, insert } from './typescript/edits.js';
+import { type Format, type Job, lower, type TypeScriptTools } from './typescript/lower.js';
+import type { CompilerOptions } from './typescript/options.js';
 import {
   commonJsNeeds,
   isEmptyExport,
   isModuleStatement,
-  type ParseSync,
   readScript,
   type Script,
   specifiersOf,
 } from './typescript/script.js';
 import { stripAsNode } from './typescript/strip.js';
-import { invalidSyntax, syntaxError } from './typescript/syntax-error.js';
 import { toCommonJs } from './typescript/to-commonjs.js';
 import { commonJsVariableEdits, jsonImportEdits, unusedImportEdits } from './typescript/to-module.js';
 
-export type Format = 'module' | 'commonjs';
-
-export interface TypeScriptTools {
-  readonly transformSync: typeof import('oxc-transform').transformSync;
-  readonly parseSync: ParseSync;
-  /** Whether Node's own rules for `import` find this specifier from the file. Asked only if Node strips types. */
-  resolvesUnderNode(specifier: string): boolean;
-}
+export type { Format, TypeScriptTools };
 
 export interface Transformed {
   readonly code: string;
@@ -35,16 +24,6 @@ export interface Transformed {
   /** The file was written with `import` or `export` and is now CommonJS. Its default export is `exports.default`. */
   readonly converted: boolean;
 }
-
-interface Job {
-  readonly tools: TypeScriptTools;
-  readonly filename: string;
-  readonly source: string;
-  readonly options: CompilerOptions;
-  readonly format: Format | undefined;
-}
-
-const HELPERS_OBJECT = 'babelHelpers';
 
 /**
  * `format` is what the extension or the package's `type` says. A file that this Node would run is run as Node would.
@@ -58,14 +37,11 @@ export function transformTypeScript(
   format: Format | undefined,
 ): Transformed {
   const job: Job = { tools, filename, source: text.replace(/^\uFEFF/, ''), options, format };
-  const { script, result } = transform(job);
-  const needsHelpers = Object.keys(result.helpersUsed).length > 0;
+  const { script, names, helperEdits: edits, mappedNames } = lower(job);
   const nodeMayRun = Boolean(process.features.typescript) && !/x$/.test(filename);
-  const stripped = nodeMayRun && !needsHelpers ? asNodeRunsIt(job, script) : undefined;
+  const stripped = nodeMayRun && names.declarations() === '' ? asNodeRunsIt(job, script) : undefined;
   if (stripped) return stripped;
 
-  const names = new Names(script.code);
-  const edits = needsHelpers ? helperEdits(script, names) : [];
   const isModule = format === 'module' || script.hasTopLevelAwait || (nodeMayRun && isWrittenForNode(job, script));
   const hasModuleSyntax = script.importMetas.length > 0 || script.program.body.some(isModuleStatement);
   if (isModule) {
@@ -79,7 +55,7 @@ export function transformTypeScript(
   const { code, mappings } = applyEdits(script, edits);
   return {
     code: code + names.declarations(),
-    map: JSON.stringify({ version: 3, sources: [filename], names: result.map?.names, mappings }),
+    map: JSON.stringify({ version: 3, sources: [pathToFileURL(filename).href], names: mappedNames, mappings }),
     format: isModule ? 'module' : 'commonjs',
     converted: !isModule && (script.importMetas.length > 0 || script.program.body.some(importsOrExports)),
   };
@@ -87,44 +63,6 @@ export function transformTypeScript(
 
 const importsOrExports = (node: Script['program']['body'][number]): boolean =>
   isModuleStatement(node) && !isEmptyExport(node);
-
-function transform(job: Job): { script: Script; result: TransformResult } {
-  const { tools, filename, source, options, format } = job;
-  const lang = filename.endsWith('x') ? 'tsx' : 'ts';
-  const sourceType = format === 'module' ? 'module' : 'unambiguous';
-  const result = tools.transformSync(filename, source, { ...transformOptions(options, source), lang, sourceType });
-  const errors = result.errors.filter(({ severity }) => severity === 'Error');
-  // A numbered error is one that tsc's checker gives. Other runners ignore those, if the result is JavaScript.
-  const fatal = errors.find(({ codeframe }) => result.code === '' || !/^\s*\S+ TS\(\d+\)/.test(codeframe ?? ''));
-  if (fatal) throw invalidSyntax(fatal, filename, source);
-
-  const read = (output: Output): Script => {
-    const script = readScript(tools.parseSync, output);
-    if (script) return script;
-    if (errors[0]) throw invalidSyntax(errors[0], filename, source);
-    throw syntaxError('ERR_INVALID_TYPESCRIPT_SYNTAX', 'This is neither a module nor CommonJS', filename, source, 0);
-  };
-  const parseSource = () => tools.parseSync(filename, source, { lang, sourceType }).program;
-  let script = read({ code: result.code, mappings: result.map?.mappings });
-  if (script.decorator) {
-    const reason = 'Decorators need "experimentalDecorators": true in tsconfig.json. Standard ones are not supported';
-    const offset = survey(parseSource()).decorator?.start ?? 0;
-    throw syntaxError('ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX', reason, filename, source, offset);
-  }
-  if (/\b(?:namespace|module)\s+[\w$.]+\s*\{/.test(source)) {
-    const edits = namespaceEdits(script.program, exportedVariablesOf(parseSource().body));
-    if (edits.length > 0) script = read(applyEdits(script, edits));
-  }
-  return { script, result };
-}
-
-function helperEdits({ references }: Script, names: Names): Edit[] {
-  return references.flatMap(({ node, parent }) =>
-    node.name === HELPERS_OBJECT && parent.type === 'MemberExpression' && parent.property.type === 'Identifier'
-      ? [replace(parent, names.helper(parent.property.name as HelperName))]
-      : [],
-  );
-}
 
 /** Undefined if Node would fail on the file, as far as its text and its imports tell. */
 function asNodeRunsIt({ tools, source, format }: Job, transformed: Script): Transformed | undefined {

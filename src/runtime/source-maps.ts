@@ -9,6 +9,11 @@ let enabledForUs = false;
 /** Makes stack traces point into a file that was transformed. It does not turn on the maps of other files. */
 export function mapStacksOf(filename: string): void {
   transformed.add(filename);
+  mapStacks();
+}
+
+/** The same for files that Node's own loader will compile, whose maps it takes by itself. */
+export function mapStacks(): void {
   if (process.sourceMapsEnabled) return;
   process.setSourceMapsEnabled(true);
   enabledForUs = true;

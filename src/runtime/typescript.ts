@@ -1,11 +1,22 @@
 import { isAbsolute } from 'node:path';
-import type { Format } from '../compile/typescript.js';
+import type { Format, Transformed } from '../compile/typescript.js';
 import { type Content, digestOf } from '../image/content.js';
 import type { Parent } from './node-loader.js';
 import type { Shared } from './shared.js';
 import { mapStacksOf } from './source-maps.js';
 
 const TYPESCRIPT = /\.(?:[cm]?ts|tsx)$/;
+
+export const isTypeScript = (filename: string): boolean => TYPESCRIPT.test(filename);
+
+export function formatByExtension(filename: string): Format | undefined {
+  return filename.endsWith('.mts') ? 'module' : filename.endsWith('.cts') ? 'commonjs' : undefined;
+}
+
+export function withSourceMap({ code, map }: Transformed): string {
+  if (map === undefined) return code;
+  return `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString('base64')}`;
+}
 
 /** The JavaScript that a TypeScript file becomes. */
 export interface JavaScript {
@@ -17,19 +28,21 @@ export interface JavaScript {
 
 /** Joins the TypeScript tool to the image: a file is transformed again only if it or its tsconfig has changed. */
 export class TypeScript {
+  readonly isOn: boolean;
   readonly #shared: Shared;
-  readonly #isOn: boolean;
   /** Where no `type` decides, a file that a converted one requires is converted too, so that cycles work. */
-  readonly #formats = new Map<string, Format>();
-  readonly #converted = new Set<string>();
+  readonly #asCommonJs = new Set<string>();
+  /** Whether each file so far was converted. A file keeps its format for the life of the process. */
+  readonly #converted = new Map<string, boolean>();
+  #onUse: (() => void) | undefined;
 
   constructor(shared: Shared) {
     this.#shared = shared;
-    this.#isOn = (shared.flags.state('strip-types') ?? shared.flags.state('experimental-strip-types')) !== false;
+    this.isOn = (shared.flags.state('strip-types') ?? shared.flags.state('experimental-strip-types')) !== false;
   }
 
   is(filename: string): boolean {
-    return TYPESCRIPT.test(filename) && this.#isOn;
+    return isTypeScript(filename) && this.isOn;
   }
 
   /** Where a TypeScript file's `require` leads; undefined to go by Node's rules. */
@@ -37,8 +50,7 @@ export class TypeScript {
     const from = parent?.filename;
     if (typeof from !== 'string' || paths !== undefined || !this.is(from) || !isAbsolute(from)) return undefined;
     const found = this.#resolve(request, from, 'require');
-    if (found !== undefined && this.#converted.has(from) && !this.#formats.has(found))
-      this.#formats.set(found, 'commonjs');
+    if (found !== undefined && this.#converted.get(from) && !this.#converted.has(found)) this.#asCommonJs.add(found);
     return found;
   }
 
@@ -47,21 +59,29 @@ export class TypeScript {
     return this.is(parentFile) ? this.#resolve(specifier, parentFile, 'import') : undefined;
   }
 
+  /** The TypeScript file meant by an entry that Node cannot find: one without its extension, or a folder. */
+  entry(path: string): string | undefined {
+    const found = this.isOn ? this.#resolve(path, path, 'require') : undefined;
+    return found !== undefined && isTypeScript(found) ? found : undefined;
+  }
+
+  /** Calls `listener` whenever a file has been transformed, and now if one has been already. */
+  whenUsed(listener: () => void): void {
+    this.#onUse = listener;
+    if (this.#converted.size > 0) listener();
+  }
+
   javaScript(filename: string, source: Content): JavaScript {
     const { locator, tools, image } = this.#shared;
-    const declared = this.#declaredFormat(filename) ?? this.#formats.get(filename);
+    const declared = this.#declaredFormat(filename) ?? (this.#asCommonJs.has(filename) ? 'commonjs' : undefined);
     const context = `transform ${filename}`;
     let text: string | undefined;
     const ask = (): string =>
       locator.answer(context, `${source.digest} ${declared}`, (resolver, probe) => {
         locator.clear(context);
-        const { code, map, format, converted } = tools
-          .typeScript()
-          .transform(resolver, probe, filename, source.text(), declared);
-        const comment =
-          map && `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString('base64')}`;
-        text = code + (comment ?? '');
-        return JSON.stringify([digestOf(text), format, converted, map !== undefined]);
+        const result = tools.typeScript().transform(resolver, probe, filename, source.text(), declared);
+        text = withSourceMap(result);
+        return JSON.stringify([digestOf(text), result.format, result.converted, result.map !== undefined]);
       });
     const [digest, format, converted, isMapped] = JSON.parse(ask()) as [string, Format, boolean, boolean];
     const content = image.contents.ofDigest(filename, digest, () => {
@@ -73,15 +93,17 @@ export class TypeScript {
     });
     if (source.isSpoilt) locator.clear(context);
     if (isMapped) mapStacksOf(filename);
-    if (converted) this.#converted.add(filename);
+    this.#converted.set(filename, converted);
+    this.#onUse?.();
     return { content, format, converted };
   }
 
   #declaredFormat(filename: string): Format | undefined {
-    if (filename.endsWith('.mts')) return 'module';
-    if (filename.endsWith('.cts')) return 'commonjs';
     const { locator } = this.#shared;
-    return (locator.scope(locator.folderOf(filename)).type || undefined) as Format | undefined;
+    return (
+      formatByExtension(filename) ??
+      ((locator.scope(locator.folderOf(filename)).type || undefined) as Format | undefined)
+    );
   }
 
   #resolve(specifier: string, parentFile: string, kind: 'require' | 'import'): string | undefined {

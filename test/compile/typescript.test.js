@@ -170,6 +170,66 @@ sameAsTsc(
   { experimentalDecorators: true, emitDecoratorMetadata: true },
 );
 
+const standard = {
+  'main.ts': `import Default, { Exported, Before } from './lib';
+    (Symbol as any).metadata ??= Symbol.for('Symbol.metadata');
+    const reads: any[] = [];
+    const note = (tag: string): any => (log('evaluate', tag), (value: any, context: any) => {
+      const { kind, name, metadata, access } = context;
+      log('apply', tag, kind, String(name), context.static, context.private, Object.keys(access ?? {}).sort(), typeof value);
+      metadata[tag] = kind;
+      if (access?.get && !context.static) reads.push((self: any) => [access.has(self), typeof access.get(self)]);
+      context.addInitializer(function (this: any) { log('initialize', tag, typeof this); });
+      if (kind === 'field') return (initial: any) => (log('field', tag), initial + tag);
+      if (kind === 'accessor') return { init: (v: any) => v + tag, get(this: any) { return value.get.call(this) + '!'; } };
+      if (kind === 'class') return class extends value { wrapped = tag; };
+      return function (this: any, ...args: any[]) { return [tag, value.apply(this, args)]; };
+    });
+    const registry = { seen: [] as string[], add(_: any, { name }: any) { this.seen.push(name); } };
+    const key = (name: string) => (log('key', name), name);
+    @note('outer') @note(
+      'inner',
+    )
+    class A extends Object {
+      @note('f1') @note('f2') field = 'f';
+      @note('sf') static shared = 's';
+      @note('m') @registry.add method(n: number) { return [n, this.#hidden(), this.#secret, this.#stored, this.#view]; }
+      @note('sm') static async *[key('computed')]() {}
+      @note('g') get pair() { return this.plain; }
+      @note('s') set pair(v) { this.plain = v; }
+      @note('a') accessor [key('auto')] = 'a';
+      accessor plain = 'p';
+      @note('sa') static accessor count: string;
+      @note('pf') #secret = 'x';
+      @note('pm') #hidden() { return 'h'; }
+      @note('pa') accessor #stored = 'y';
+      @note('pg') get #view() { return 'v'; }
+      @registry.add 'odd name' = () => A;
+      @registry.add nested = @note('expression') class {};
+      static self() { return A; }
+    }
+    const a: any = new A();
+    a.pair = 'q';
+    log(a.field, A.shared, a.method(1), a.pair, a.auto, A.count, a.wrapped, A.self() === A, a['odd name']() === A);
+    log(registry.seen, { ...(A as any)[(Symbol as any).metadata] }, reads.map((read) => read(a)));
+    log(Reflect.ownKeys(Object.getPrototypeOf(A).prototype).map(String).sort(), Default.name, Exported.name, Before.name);`,
+  'lib.ts': `const name = (_: any, context: any) => { log(context.name); };
+    export default @name class {} export @name class Exported {} @name export class Before {}
+    const Inferred = @name class {};`,
+};
+sameAsTsc('standard decorators', standard);
+
+test('standard decorators on fields survive a target that assigns fields', () => {
+  const main = 'const double = () => (n: number) => n * 2; class A { @double n = 2; } log(new A().n);';
+  assert.deepEqual(run({ 'main.ts': main }, ours({ target: 'es2020' })), ['[4]']);
+});
+
+test('a decorator on a parameter says which option it needs', () => {
+  assert.throws(() => transform('class A {\n  constructor(@inject a) {}\n}'), {
+    message: 'A decorator on a parameter needs "experimentalDecorators": true in tsconfig.json (/app/main.ts:2:15)',
+  });
+});
+
 sameAsTsc('using, on a Node that lacks it too', {
   'main.ts': `{ using a = { [Symbol.dispose]() { log('disposed'); } }; log('body'); } export {};`,
 });

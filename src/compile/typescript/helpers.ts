@@ -4,6 +4,7 @@ import decorate from '@oxc-project/runtime/helpers/esm/decorate';
 import decorateMetadata from '@oxc-project/runtime/helpers/esm/decorateMetadata';
 import decorateParam from '@oxc-project/runtime/helpers/esm/decorateParam';
 import usingCtx from '@oxc-project/runtime/helpers/esm/usingCtx';
+import { DECORATION } from './decoration.js';
 
 /** Each is a function's text from its parameters on. */
 const HELPERS = {
@@ -11,6 +12,7 @@ const HELPERS = {
   decorateMetadata: afterName(decorateMetadata),
   decorateParam: afterName(decorateParam),
   usingCtx: afterName(usingCtx),
+  decoration: DECORATION,
   importDefault: '(from) { return from?.__esModule ? from : { default: from }; }',
   importAll: `(from, callable) {
   if (from?.__esModule || from?.[Symbol.toStringTag] === 'Module' || (callable && typeof from === 'function')) return from;

@@ -1,4 +1,4 @@
-import type { BindingIdentifier, Node, Program } from 'oxc-parser';
+import type { BindingIdentifier, Class, Node, Program } from 'oxc-parser';
 import { type Edit, replace } from './edits.js';
 
 /** An identifier that means a variable of the outermost scope or a global, where it is declared or used. */
@@ -14,8 +14,8 @@ export interface Survey {
   readonly references: Reference[];
   readonly importMetas: Node[];
   readonly hasTopLevelAwait: boolean;
-  /** The first decorator or `accessor`, which no supported Node can run. */
-  readonly decorator: Node | undefined;
+  /** The classes that have decorators or an `accessor`, which no supported Node can run. */
+  readonly decorated: { readonly node: Class; readonly parent: Node }[];
 }
 
 type Statements = Program['body'];
@@ -108,7 +108,7 @@ export function survey(root: Node & { body: Statements }): Survey {
   const references: Reference[] = [];
   const importMetas: Node[] = [];
   let hasTopLevelAwait = false;
-  let decorator: Node | undefined;
+  const decorated: Survey['decorated'] = [];
   /** How many inner scopes now bind each name. */
   const shadowed = new Map<string, number>();
   const shadow = (names: string[] | undefined, by: number): void => {
@@ -128,7 +128,9 @@ export function survey(root: Node & { body: Statements }): Survey {
     }
     if (node.type === 'ImportDeclaration' || node.type === 'ExportAllDeclaration') return;
     if (node.type === 'ExportNamedDeclaration' && !node.declaration) return;
-    if (node.type === 'Decorator' || node.type === 'AccessorProperty') decorator ??= node;
+    if ((node.type === 'ClassDeclaration' || node.type === 'ClassExpression') && isDecorated(node)) {
+      decorated.push({ node, parent });
+    }
     if (node.type === 'Property' && node.shorthand) shorthandAt = node.start;
     if (!inFunction && awaits(node)) hasTopLevelAwait = true;
 
@@ -142,7 +144,13 @@ export function survey(root: Node & { body: Statements }): Survey {
     shadow(names, -1);
   };
   for (const statement of root.body) visit(statement, root, false);
-  return { references, importMetas, hasTopLevelAwait, decorator };
+  return { references, importMetas, hasTopLevelAwait, decorated };
+}
+
+function isDecorated({ decorators, body }: Class): boolean {
+  const needsLowering = (member: Node): boolean =>
+    member.type === 'AccessorProperty' || Boolean('decorators' in member && member.decorators?.length);
+  return decorators.length > 0 || body.body.some(needsLowering);
 }
 
 function awaits(node: Node): boolean {

@@ -37,7 +37,9 @@ export function specifiersOf({ program }: Script): string[] {
 /** The CommonJS variables that the script counts on: it neither declares them nor tests for them with `typeof`. */
 export function commonJsNeeds({ references, declared }: Script): Set<string> {
   const uses = references.filter(({ node }) => COMMONJS_NAMES.includes(node.name) && !declared.has(node.name));
-  const needs = new Set(uses.map(({ node }) => node.name));
-  const tested = uses.some(({ parent }) => parent.type === 'UnaryExpression' && parent.operator === 'typeof');
-  return tested ? new Set() : needs;
+  // A test for one of `require`, `module` and `exports` guards all three, and likewise for the two paths.
+  const isPath = (name: string): boolean => name.startsWith('__');
+  const tests = uses.filter(({ parent }) => parent.type === 'UnaryExpression' && parent.operator === 'typeof');
+  const guarded = new Set(tests.map(({ node }) => isPath(node.name)));
+  return new Set(uses.map(({ node }) => node.name).filter((name) => !guarded.has(isPath(name))));
 }

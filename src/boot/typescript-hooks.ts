@@ -1,0 +1,93 @@
+// TypeScript for Node's own ES loader, once that owns the ES modules. This runs on Node's thread for hooks, where
+// there is no image, so each start transforms the files again.
+import { isBuiltin, type LoadFnOutput, type LoadHook, type ResolveHook } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import type { Transformed } from '../compile/typescript.js';
+import { disk } from '../files/disk.js';
+import { FilesProbe } from '../files/probe.js';
+import type { Resolver, ResolverOptions } from '../resolve/resolver.js';
+import { formatByExtension, isTypeScript, withSourceMap } from '../runtime/typescript.js';
+import { installedTools } from './tools/installed.js';
+
+const tools = installedTools(__dirname);
+const probe = new FilesProbe(disk);
+let resolver: Resolver;
+let entryUrl: string | undefined;
+
+export function initialize(options: Pick<ResolverOptions, 'conditions' | 'addons' | 'preserveSymlinks'>): void {
+  resolver = tools.createResolver({ ...options, probe, isCore: isBuiltin });
+}
+
+export const resolve: ResolveHook = async (specifier, context, next) => {
+  const parent = typeScriptAt(context.parentURL);
+  const found = parent && tools.typeScript().resolve(resolver, probe, specifier, parent, 'import');
+  const result = await next(found ?? specifier, context);
+  if (context.parentURL === undefined) entryUrl = result.url;
+  return result;
+};
+
+export const load: LoadHook = async (url, context, next): Promise<LoadFnOutput> => {
+  const filename = typeScriptAt(url);
+  if (filename === undefined) return next(url, context);
+  // Under this format Node reads any file, and leaves its text alone.
+  const loaded = await next(url, { ...context, format: 'module' });
+  if (loaded.format !== 'module' || loaded.source === undefined) return loaded;
+  const text =
+    typeof loaded.source === 'string' ? loaded.source : new TextDecoder().decode(loaded.source as Uint8Array);
+  const result = transform(filename, text);
+  // CommonJS that Node can run by itself is better left to it.
+  if (result.format === 'commonjs' && result.map === undefined) return next(url, context);
+  const source = result.format === 'module' ? withSourceMap(result) : facade(filename, result, url === entryUrl);
+  return { ...loaded, source };
+};
+
+function typeScriptAt(url: string | undefined): string | undefined {
+  const filename = url?.startsWith('file:') ? fileURLToPath(url) : undefined;
+  return filename !== undefined && isTypeScript(filename) ? filename : undefined;
+}
+
+function transform(filename: string, text: string): Transformed {
+  const format = formatByExtension(filename) ?? resolver.packageScope(filename)?.type;
+  return tools.typeScript().transform(resolver, probe, filename, text, format);
+}
+
+/** An ES module that has Corelode load a CommonJS file, so that there is one instance of it, with a whole `require`. */
+function facade(filename: string, { code, converted }: Transformed, isMain: boolean): string {
+  const names = [...exportsOf(filename, code, new Set())].filter((name) => name !== 'default' && name.isWellFormed());
+  return [
+    'import Module from "node:module";',
+    `const loaded = Module._load(${JSON.stringify(filename)}, undefined, ${isMain});`,
+    `export default ${converted ? 'loaded?.__esModule && "default" in loaded ? loaded.default : loaded' : 'loaded'};`,
+    ...names.map((name, index) => {
+      const key = JSON.stringify(name);
+      return `const $${index} = loaded?.[${key}]; export { $${index} as ${key} };`;
+    }),
+  ].join('\n');
+}
+
+function exportsOf(filename: string, code: string, seen: Set<string>): Set<string> {
+  seen.add(filename);
+  const [own, reexports] = tools.syntax().commonJsExports(code);
+  const inherited = reexports.flatMap((request) => {
+    const file = requiredFile(request, filename);
+    const text = file === undefined || seen.has(file) ? undefined : probe.text(file);
+    if (file === undefined || text === undefined) return [];
+    const required = isTypeScript(file)
+      ? tools.typeScript().transform(resolver, probe, file, text, 'commonjs').code
+      : text;
+    return [...exportsOf(file, required, seen)];
+  });
+  return new Set([...own, ...inherited]);
+}
+
+/** Undefined for a core module, or for a request that will fail when the file runs. */
+function requiredFile(request: string, parent: string): string | undefined {
+  try {
+    const typed = isTypeScript(parent)
+      ? tools.typeScript().resolve(resolver, probe, request, parent, 'require')
+      : undefined;
+    return isBuiltin(request) ? undefined : (typed ?? resolver.resolveRequire(request, parent));
+  } catch {
+    return undefined;
+  }
+}
