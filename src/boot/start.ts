@@ -25,6 +25,7 @@ export function takeOver(self: NodeJS.Module, dist: string, ranEarlier: boolean)
   // The program should find the cache as Node would have left it.
   delete holder._cache[self.filename];
   if (isDisabled() || running()) return running();
+  if (process.permission?.has('fs.read', join(dist, 'loader.js')) === false) return undefined;
   const build = `${CORELODE_BUILD} ${nodeBuild()}`;
   const text = readFileSync(join(dist, 'loader.js'), 'latin1');
   const { loader, code } = evaluateLoader<{ start: typeof start }>(text, `${build} ${text.length}`);

@@ -20,7 +20,7 @@ export function stepAsideWhereNeeded(system: System, ranEarlier: boolean, sample
   const { flags } = system;
   const { env } = process;
   const unknown = nodeMajor > NEWEST_KNOWN_NODE ? `Node ${nodeMajor} is newer than this Corelode` : undefined;
-  const allSteps = unknown ?? flags.find(ALL_STEPS) ?? (process.versions.pnp && "Yarn Plug'n'Play");
+  const allSteps = unknown ?? flags.find(ALL_STEPS) ?? tracing() ?? (process.versions.pnp && "Yarn Plug'n'Play");
   if (allSteps) {
     debug?.(`leaving CommonJS to Node: ${allSteps}`);
     system.nodeResolves = system.nodeLoads = system.nodeReads = true;
@@ -33,11 +33,34 @@ export function stepAsideWhereNeeded(system: System, ranEarlier: boolean, sample
   // Node's own steps tell `node --watch` of each file, and of each that was looked for in vain.
   if (env.WATCH_REPORT_DEPENDENCIES) system.nodeResolves = system.nodeLoads = true;
   if (system.marks.hasUrl(sample)) system.nodeLoads = system.nodeReads = true;
-  if (ranEarlier && !isNodeFunction(node.readFileSync, 'fs')) node.readFileSync = undefined;
-  if (ranEarlier && !isNodeFunction(node.realpathSync, 'fs')) node.realpathSync = undefined;
+  if (ranEarlier) noticeEarlierPatches(system);
 
   const esModules = compiling || flags.find(ES_MODULES) || (ranEarlier && 'code ran before Corelode');
   if (esModules) system.esm.handOver(esModules);
+}
+
+/** Someone who asks Node's loader to log its work would otherwise see nothing. */
+function tracing(): string | undefined {
+  const { NODE_DEBUG, NODE_DEBUG_NATIVE } = process.env;
+  if (NODE_DEBUG && /(^|,)(module|module_timer|esm)(,|$)/i.test(NODE_DEBUG)) return "NODE_DEBUG names Node's loader";
+  if (NODE_DEBUG_NATIVE && /compile_cache/i.test(NODE_DEBUG_NATIVE))
+    return "NODE_DEBUG_NATIVE names Node's compile cache";
+  return undefined;
+}
+
+/** What `node` holds is taken to be untouched, which a patch made before Corelode started is not. */
+function noticeEarlierPatches(system: System): void {
+  const isPatched = (fn: unknown): boolean => !isNodeFunction(fn, 'internal/modules/cjs/loader');
+  if (!isNodeFunction(node.readFileSync, 'fs')) {
+    // Our own reads would go through it too, and what it answered would be saved as the file's.
+    system.nodeResolves = system.nodeReads = true;
+    node.readFileSync = undefined;
+  }
+  if (!isNodeFunction(node.realpathSync, 'fs')) node.realpathSync = undefined;
+  if (isPatched(node._resolveLookupPaths) || isPatched(node._stat)) system.nodeResolves = true;
+  const [head, tail] = node.wrapperText;
+  const isUsualWrapper = `${head}${tail}` === '(function (exports, require, module, __filename, __dirname) { \n});';
+  if (isPatched(node.wrap) || !isUsualWrapper) node.wrap = undefined;
 }
 
 /** Hands over before the program can put a hook into Node's loader. */

@@ -11,6 +11,12 @@ const REAL_PATH = 1;
 const TEXT = 2;
 const NO_TEXT = '';
 
+/**
+ * A program may ask endless questions that never come again, of temporary files or of names that its users chose.
+ * A context with this many answers takes no more empty ones, and is saved with no more than this many unused ones.
+ */
+const MOST_SPARE_ANSWERS = 1000;
+
 /** An answer holds while each fact that was observed in reaching it holds. */
 type Answer = [question: number, value: number, ...facts: number[]];
 type ContextRow = [name: number, idle: number, ...Answer[]];
@@ -82,9 +88,9 @@ export class Answers {
 
   /** Remembers what `work` returns, with all that it asks of the probe, unless it throws or calls `discard`. */
   learn(context: Context, question: string, work: (probe: Probe, discard: () => void) => string): string {
-    const facts = new Set<number>();
+    const observed: [asked: number, path: string, found: string][] = [];
     const note = <T extends string>(asked: number, path: string, found: T): T => {
-      if (!this.#isSealed(path)) facts.add(this.#fact(asked, path, found));
+      if (!this.#isSealed(path)) observed.push([asked, path, found]);
       return found;
     };
     const probe: Probe = {
@@ -106,7 +112,8 @@ export class Answers {
     const value = work(probe, () => {
       isKept = false;
     });
-    if (isKept) {
+    if (isKept && (value !== '' || context.answers.size < MOST_SPARE_ANSWERS)) {
+      const facts = new Set(observed.map((fact) => this.#fact(fact[0], fact[1], fact[2])));
       context.answers.set(question, [this.#strings.push(question) - 1, this.#strings.push(value) - 1, ...facts]);
       this.#changed();
     }
@@ -141,7 +148,7 @@ export class Answers {
     for (const { name, idle, answers } of this.#contexts.values()) {
       if (idle > MOST_IDLE_SAVES || answers.size === 0) continue;
       const row: ContextRow = [table.number(name), idle];
-      for (const answer of answers.values()) {
+      for (const answer of this.#worthSaving(answers)) {
         row.push(
           answer.map((number, at) => (at < 2 ? string(number) : (renumbered[number] ?? fact(number)))) as Answer,
         );
@@ -149,6 +156,14 @@ export class Answers {
       contexts.push(row);
     }
     return { facts, contexts };
+  }
+
+  #worthSaving(answers: Context['answers']): Iterable<Answer> {
+    if (answers.size <= MOST_SPARE_ANSWERS) return answers.values();
+    const isUnused = (answer: Answer): boolean => answer.some((fact, at) => at >= 2 && this.#heldAt[fact] === 0);
+    const all = [...answers.values()];
+    const oldest = new Set(all.filter(isUnused).slice(0, -MOST_SPARE_ANSWERS));
+    return all.filter((answer) => !oldest.has(answer));
   }
 
   #holds(fact: number): boolean {

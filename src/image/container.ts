@@ -1,4 +1,4 @@
-import { builtin } from '../host/builtin.js';
+import { builtin, nodeBinding } from '../host/builtin.js';
 
 /**
  * An image's bytes: blobs, then an index in JSON, then a footer of four 32-bit numbers (the index's length and
@@ -23,11 +23,13 @@ export interface Bytes {
   read(target: Uint8Array, length: number, position: number): boolean;
 }
 
-let crc32: ((data: Uint8Array) => number) | undefined;
+type Crc32 = (data: Uint8Array, start: number) => number;
+let crc32: Crc32 | undefined;
 
 function checksum(bytes: Uint8Array): number {
-  crc32 ??= builtin('node:zlib').crc32;
-  return crc32(bytes);
+  // The call beneath `zlib.crc32`, which spares a start the loading of `zlib` and `stream`.
+  crc32 ??= (nodeBinding<{ crc32: Crc32 }>('zlib') ?? builtin('node:zlib')).crc32;
+  return crc32(bytes, 0);
 }
 
 export class ContainerReader {

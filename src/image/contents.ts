@@ -103,7 +103,8 @@ export class Contents {
     if (known?.content.digest === digest) {
       if (vouch !== 0) this.#changed();
       known.vouch = vouch;
-      return known.content.hold(text);
+      // A file that is compiled already needs no text, and with nothing to save, nothing would let go of it.
+      return name[0] !== GIVEN && known.content.units.length > 0 ? known.content : known.content.hold(text);
     }
     if (known !== undefined) debug?.(`changed: ${name.replace(GIVEN, 'the text that a hook gives for ')}`);
     const content = this.#content(name, digest).hold(text);

@@ -15,6 +15,7 @@ import {
 import { join, resolve } from 'node:path';
 import { builtin } from '../host/builtin.js';
 import { debug } from '../host/debug.js';
+import { codeOf } from '../host/errors.js';
 
 // Taken once, so that a program that replaces them neither sees nor breaks the store's own reads and writes.
 const fs = {
@@ -90,7 +91,8 @@ export class Store {
       if (!this.#checkFolder()) return undefined;
       // Without O_NONBLOCK, a pipe under this name would hang the start.
       descriptor = fs.openSync(join(this.folder, name), constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    } catch {
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') debug?.(`ignoring ${name}: ${(error as Error).message}`);
       return undefined;
     }
     const stats = fs.fstatSync(descriptor);
