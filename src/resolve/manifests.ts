@@ -18,12 +18,14 @@ export class Manifests {
   #scopes: Record<RequestKind, Map<string, Manifest | null>> | undefined;
   readonly #probe: Probe;
   readonly #path: Paths;
+  readonly #boundary: string;
   readonly #locations: Locations;
   readonly #trace: ((step: Step) => void) | undefined;
 
   constructor(probe: Probe, path: Paths, locations: Locations, trace: ((step: Step) => void) | undefined) {
     this.#probe = probe;
     this.#path = path;
+    this.#boundary = `${path.sep}node_modules`;
     this.#locations = locations;
     this.#trace = trace;
   }
@@ -54,9 +56,10 @@ export class Manifests {
     const known = this.#scopes?.[kind];
     let manifest = known?.get(folder);
     if (manifest !== undefined) return manifest;
-    // For `import`, Node stops at any folder whose name merely ends this way.
-    if (folder.endsWith(kind === 'import' ? 'node_modules' : `${this.#path.sep}node_modules`)) return null;
-    manifest = this.of(folder, kind === 'import' && !quirks.nativeManifests ? filename : undefined, 'scope');
+    // Node's older reader for `import` stops at any name that merely ends this way, and names the file in its error.
+    const isOldImport = kind === 'import' && !quirks.nativeManifests;
+    if (folder.endsWith(isOldImport ? 'node_modules' : this.#boundary)) return null;
+    manifest = this.of(folder, isOldImport ? filename : undefined, 'scope');
     if (manifest === undefined) {
       const parent = this.#path.dirname(folder);
       manifest = parent === folder ? null : this.#scopeOf(parent, filename, kind);

@@ -28,7 +28,7 @@ function expectNodes(app, requests, { flags = [], label = '', cwd = '.', env } =
   });
 }
 
-const FOLDERS = ['', 'lib/', 'lib/deep/', 'a b/', 'é/', 'index/', 'a/'];
+const FOLDERS = ['', 'lib/', 'lib/deep/', 'a b/', 'é/', 'index/', 'a/', 'my_node_modules/'];
 const FILES = [
   'index.js',
   'index.json',
