@@ -6,6 +6,7 @@ import { passOnToChildren } from './children.js';
 import { type Hint, hintAtFatalFailures } from './hints.js';
 import { type Installed, install, type Setup } from './install.js';
 import { installedTools } from './tools/installed.js';
+import { keepTypeScriptAfterHandOver } from './typescript-in-node.js';
 
 /** What the preload exports. */
 export interface Running extends Installed {
@@ -18,6 +19,7 @@ export interface Running extends Installed {
 export function start(dist: string, setup: Omit<Setup, 'files' | 'tools'>): Running {
   const installed = install({ ...setup, files: disk, tools: installedTools(dist) });
   const { system } = installed;
+  keepTypeScriptAfterHandOver(system, dist);
   const hint = (): void =>
     hintAtFatalFailures(system, () => (NodeModule._load(join(dist, 'cli', 'hint.cjs'), null) as { hint: Hint }).hint);
   // The command sets this for the process that it starts when it is given Node's flags.

@@ -1,12 +1,118 @@
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { builtin, nodeSourceHas } from '../host/builtin.js';
+import { program } from '../host/realm.js';
+import { nodeMajor } from '../host/version.js';
+import { filenameOf } from '../runtime/esm/kinds.js';
+import type { EsModule } from '../runtime/esm/module.js';
+import { rethrow } from '../runtime/esm/uncaught.js';
 import { node } from '../runtime/node-loader.js';
+import { observer } from '../runtime/observer.js';
 import type { System } from '../runtime/system.js';
 
-export function runMain(system: System, main: string): unknown {
-  const found = system.Module._findPath(resolve(main), null, true);
-  if (found && !found.endsWith('.mjs') && system.flags.values('--import').length === 0) {
-    if (found.endsWith('.cjs') || system.locator.scope(system.locator.folderOf(found)).type !== 'module')
-      return system.Module._load(main, null, true);
+const UNSETTLED_AWAIT = 13;
+const { queueMicrotask } = program.global;
+
+/** `Module.runMain`: runs the `--import` preloads and then the entry, of either kind. */
+export function runMain(system: System, given: string): unknown {
+  const { Module, esm, flags, typeScript } = system;
+  if (system.nodeResolves && esm.node?.isDone && !typeScript.is(given)) return node.runMain(given);
+  const found = Module._findPath(resolve(given), null, true) || undefined;
+  const guessed = found === undefined ? typeScript.entry(resolve(given)) : undefined;
+  const main = guessed ?? given;
+  const file = found ?? guessed;
+  const preloads = flags.values('--import');
+  const isPlain = preloads.length === 0 && !flags.find(/^--(loader|experimental-loader|entry-url)$/);
+  esm.onEntry = (url): void => void runEntry(system, url, main, []);
+  if (isPlain && (file === undefined || !isDeclaredModule(system, file))) return Module._load(main, null, true);
+  if (esm.node?.isDone) return node.runMain(main);
+  if (file === undefined) {
+    esm.handOver('the entry is missing');
+    return node.runMain(main);
   }
-  return node.runMain(main);
+  const url = pathToFileURL(file).href;
+  const isAtOnce = isPlain && nodeMajor > 20 && nodeSourceHas('internal/modules/run_main', 'importForEntryPoint');
+  return isAtOnce ? runAtOnce(system, url, main) : void runEntry(system, url, main, preloads);
+}
+
+function isDeclaredModule({ locator }: System, file: string): boolean {
+  if (/\.(mjs|mts|wasm)$/.test(file)) return true;
+  return !/\.c[jt]s$/.test(file) && locator.scope(locator.folderOf(file)).type === 'module';
+}
+
+/** Undefined if Node has taken over, and has been given the entry. */
+function linkEntry({ esm }: System, url: string, main: string): EsModule | undefined {
+  observer?.edge(undefined, filenameOf(url));
+  esm.entryUrl = url;
+  const entry = esm.link(url);
+  if (entry === undefined) node.runMain(main);
+  return entry;
+}
+
+/** The newest Nodes run an entry that does not await as they run a CommonJS one. */
+function runAtOnce(system: System, url: string, main: string): void {
+  const { esm } = system;
+  const entry = linkEntry(system, url, main);
+  if (entry === undefined) return;
+  if (esm.isAsync(entry)) return void runEntry(system, url, main, []);
+  esm.evaluateNow(entry);
+  if (entry.failure) rethrow(esm.explained(entry.failure.error, entry));
+}
+
+async function runEntry(system: System, url: string, main: string, preloads: readonly string[]): Promise<void> {
+  const { esm, locator } = system;
+  const watch = new UnsettledAwait(system.flags.state('warnings') !== false);
+  try {
+    for (const specifier of preloads) {
+      const folder = locator.folder(process.cwd());
+      watch.start();
+      await esm.import(specifier, undefined, {
+        url: pathToFileURL(folder.path + sep).href,
+        filename: undefined,
+        folder,
+      });
+    }
+    const entry = linkEntry(system, url, main);
+    if (entry === undefined) return;
+    // Inside a promise job, as under Node, the entry's own jobs come before its `nextTick` callbacks.
+    await esm.afterLoading(entry, false);
+    const finished = esm.evaluate(entry);
+    if (entry.cycleRoot.status === 'waiting') watch.start();
+    await finished;
+  } catch (error) {
+    queueMicrotask(() => rethrow(error, true));
+  } finally {
+    watch.stop();
+  }
+}
+
+/** Gives Node's exit code to a process that runs out of work while its entry still awaits. */
+class UnsettledAwait {
+  #isStarted = false;
+  #hasDrained = false;
+  readonly #warns: boolean;
+
+  constructor(warns: boolean) {
+    this.#warns = warns;
+  }
+
+  readonly #drained = (): void => {
+    this.#hasDrained = true;
+  };
+
+  readonly #exiting = (): void => {
+    if (!this.#hasDrained || process.exitCode !== undefined) return;
+    process.exitCode = UNSETTLED_AWAIT;
+    if (nodeMajor > 20 && !process.env.NODE_NO_WARNINGS && this.#warns)
+      builtin('node:fs').writeSync(2, 'Warning: Detected unsettled top-level await\n');
+  };
+
+  start(): void {
+    if (!this.#isStarted) process.on('beforeExit', this.#drained).on('exit', this.#exiting);
+    this.#isStarted = true;
+  }
+
+  stop(): void {
+    if (this.#isStarted) process.off('beforeExit', this.#drained).off('exit', this.#exiting);
+  }
 }

@@ -6,7 +6,7 @@ import { runInThisContext } from 'node:vm';
  * which are the program's own built-ins as they were at start-up.
  */
 export const program = runInThisContext(
-  '({ global: globalThis, Array, Error, Function, Object, Promise, RangeError, ReferenceError, SyntaxError, TypeError, parseJson: JSON.parse })',
+  '({ global: globalThis, Array, Error, Function, Object, Promise, RangeError, ReferenceError, String, SyntaxError, TypeError, parseJson: JSON.parse })',
 ) as {
   readonly global: typeof globalThis;
   readonly Array: ArrayConstructor;
@@ -16,6 +16,7 @@ export const program = runInThisContext(
   readonly Promise: PromiseConstructor;
   readonly RangeError: RangeErrorConstructor;
   readonly ReferenceError: ReferenceErrorConstructor;
+  readonly String: StringConstructor;
   readonly SyntaxError: SyntaxErrorConstructor;
   readonly TypeError: TypeErrorConstructor;
   readonly parseJson: (text: string) => unknown;

@@ -1,5 +1,8 @@
 import { moduleSyntaxIn, wrapCommonJs } from '../compile/commonjs.js';
+import { generate } from '../compile/esm/generate.js';
+import { type Analysis, type ModuleRecord, type Shape, Trait } from '../compile/esm/record.js';
 import { mayCallImport, mayEvaluateImport } from '../compile/import-calls.js';
+import { codedError } from '../host/errors.js';
 import { nodeMajor } from '../host/version.js';
 import type { Content } from '../image/content.js';
 import type { Image } from '../image/image.js';
@@ -17,6 +20,7 @@ interface Note {
   /** It may reach Node's own `import()`. */
   evaluates?: true;
   exports?: readonly [names: readonly string[], reexports: readonly string[]];
+  record?: ModuleRecord;
 }
 
 const COMMONJS = '';
@@ -26,6 +30,8 @@ export class Compiler {
   readonly #image: Image;
   readonly #tools: Tools;
   readonly #scripts: Scripts;
+  /** Kept from a module's loading until its script is made. */
+  readonly #analyses = new WeakMap<Content, Analysis>();
   /** Whether any source so far may reach Node's own `import()`. */
   hasEvaluators = false;
 
@@ -60,6 +66,48 @@ export class Compiler {
     return known ?? this.#note(content, { exports: this.#tools.syntax().commonJsExports(content.text()) }).exports;
   }
 
+  /** Undefined if the source is not an ES module that can be made a function. `name` is its file, or else its URL. */
+  record(content: Content, name: string): ModuleRecord | undefined {
+    const known = (content.note as Note | null)?.record;
+    if (known !== undefined) return known;
+    const record = this.#analysis(content, name)?.record;
+    return record && this.#note(content, { record }).record;
+  }
+
+  hasEsModule(content: Content, url: string, shape: Shape): boolean {
+    return isRemembered(url) && this.#scripts.has(content, keyOf(shape));
+  }
+
+  /** The script of an ES module that was linked by `record`. Undefined if V8 refuses it. */
+  esModule(content: Content, url: string, filename: string | undefined, shape: Shape, record: ModuleRecord): unknown {
+    const key = keyOf(shape);
+    const evaluates = (record.traits & Trait.evaluates) !== 0;
+    if (evaluates) this.hasEvaluators = true;
+    const restored = isRemembered(url) ? this.#scripts.restore(content, key, url) : undefined;
+    if (restored !== undefined) return restored;
+    const analysis = this.#analysis(content, filename ?? url);
+    this.#analyses.delete(content);
+    if (analysis === undefined) return undefined;
+    if (content.isSpoilt && JSON.stringify(analysis.record) !== JSON.stringify(record)) {
+      throw codedError(
+        'ERR_CORELODE_CHANGED',
+        `The imports or exports of ${filename} changed after it was linked. Start again.`,
+      );
+    }
+    try {
+      const text = generate(content.text(), analysis, shape);
+      return this.#scripts.compile(isRemembered(url) ? content : undefined, key, url, text, savesCode(evaluates));
+    } catch {
+      return undefined;
+    }
+  }
+
+  #analysis(content: Content, name: string): Analysis | undefined {
+    const analysis = this.#analyses.get(content) ?? this.#tools.syntax().analyse(content.text(), name);
+    if (analysis !== undefined) this.#analyses.set(content, analysis);
+    return analysis;
+  }
+
   #commonJs(content: Content, filename: string): ((...args: never[]) => unknown) | 'module' | 'invalid' {
     let value = this.#scripts.restore(content, COMMONJS, filename);
     if (value === undefined) {
@@ -78,8 +126,7 @@ export class Compiler {
         );
       } catch (error) {
         const verdict = moduleSyntaxIn(error as Error);
-        if (verdict === 'no' || (verdict !== 'surely' && !this.#tools.syntax().analyse(source, filename)))
-          return 'invalid';
+        if (verdict === 'no' || (verdict !== 'surely' && !this.#analysis(content, filename))) return 'invalid';
         this.#note(content, { isModule: true });
         return 'module';
       }
@@ -91,9 +138,18 @@ export class Compiler {
   #note<T extends Note>(content: Content, more: T): T {
     const note = { ...(content.note as Note | null), ...more };
     content.note = note;
-    this.#image.changed();
+    if (content.digest !== '') this.#image.changed();
     return note;
   }
+}
+
+function keyOf({ isOpen, live, late }: Shape): string {
+  return isOpen ? `open ${live} ${late}` : live.length === 0 ? 'closed' : `closed ${live}`;
+}
+
+/** A script bears its URL, and one with a query seldom comes again. */
+function isRemembered(url: string): boolean {
+  return url.startsWith('file:') && !url.includes('?') && !url.includes('#');
 }
 
 /** On Node 20, an `import()` that comes from saved code throws. */

@@ -87,6 +87,8 @@ export const node = {
   wrapperText: [wrapper[0], wrapper[1]],
   readFileSync: readFileSync as unknown,
   realpathSync: realpathSync as unknown,
+  /** `fs.promises.readFile`, once it has been looked at. */
+  readFile: undefined as unknown,
 };
 
 /** Has Node compile and run `source` as if it were the file, without a trace in `require.cache`. */

@@ -8,7 +8,7 @@ import type { Compiler } from './compiler.js';
 import { CoreModules } from './core-modules.js';
 import { EsModules } from './esm/es-modules.js';
 import type { Locator } from './locator.js';
-import type { CommonJsModule, ModuleClass, Steps } from './node-loader.js';
+import { type CommonJsModule, type ModuleClass, NodeModule, type Steps } from './node-loader.js';
 import type { Shared } from './shared.js';
 import type { TypeScript } from './typescript.js';
 
@@ -50,7 +50,7 @@ export class System {
     this.compiler = shared.compiler;
     this.typeScript = shared.typeScript;
     this.marks = new Marks(sample);
-    this.esm = new EsModules(this);
+    this.esm = new EsModules(this, Module === NodeModule);
     this.steps = { _load: loadStep(this), ...resolveSteps(this), ...compileSteps(this) };
   }
 

@@ -1,6 +1,7 @@
 import { parse as lex } from 'cjs-module-lexer';
 import type { ParseResult, ParserOptions } from 'oxc-parser';
 import { analyse } from '../../compile/esm/analyse.js';
+import { withoutBom } from '../../compile/esm/record.js';
 import type { Syntax } from '../../compile/syntax.js';
 import { debug } from '../../host/debug.js';
 import type { OpenAddon } from './installed.js';
@@ -25,9 +26,16 @@ export function create(open: OpenAddon): Syntax {
       );
       return isPlain ? calls?.map(({ start }) => start) : undefined;
     },
-    analyse(source, filename) {
+    analyse(text, filename) {
+      const source = withoutBom(text);
       const result = parse(filename, source, { sourceType: 'module', showSemanticErrors: true });
-      return result && analyse(result.program, source);
+      try {
+        return result && analyse(result.program, source);
+      } catch (error) {
+        // Nested too deeply for the stack, or too large for a string.
+        if (error instanceof RangeError) return undefined;
+        throw error;
+      }
     },
     commonJsExports(source) {
       try {

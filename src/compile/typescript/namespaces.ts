@@ -1,8 +1,9 @@
 // oxc turns each block of a namespace into `(function(_N) { ... })(N || (N = {}))` and stops there. In TypeScript an
 // exported variable *is* the namespace's property, and every block sees what the others export.
 import type { BlockStatement, Node, Program } from 'oxc-parser';
+import { declaredIn } from '../scopes.js';
 import type { Edit } from './edits.js';
-import { declaredIn, redirect, survey } from './references.js';
+import { redirect, survey } from './references.js';
 
 interface Block {
   /** With the names of the namespaces around it. */

@@ -1,6 +1,7 @@
 import type { Node, Program } from 'oxc-parser';
+import { declaredIn } from '../scopes.js';
 import type { Output } from './edits.js';
-import { declaredIn, type Survey, survey } from './references.js';
+import { type Survey, survey } from './references.js';
 
 export type ParseSync = typeof import('oxc-parser').parseSync;
 

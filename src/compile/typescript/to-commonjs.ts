@@ -1,9 +1,10 @@
 // Rewrites `import` and `export` as `require` and `exports`, to the same effect as tsc's and esbuild's output.
 import type { ExportDefaultDeclaration, ImportDeclaration, ModuleExportName, Node, StringLiteral } from 'oxc-parser';
+import { namesOf } from '../scopes.js';
 import { type Edit, insert, replace } from './edits.js';
 import type { Names } from './helpers.js';
 import type { CompilerOptions } from './options.js';
-import { namesOf, redirect } from './references.js';
+import { redirect } from './references.js';
 import { COMMONJS_NAMES, isModuleStatement, type Script } from './script.js';
 
 /** With these, tsc's own build runs each import where it stands, and programs come to rely on that. */

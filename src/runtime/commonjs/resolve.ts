@@ -122,7 +122,7 @@ function workingFolder(): string | undefined {
   }
 }
 
-function requireStack(parent: Parent): string[] {
+export function requireStack(parent: Parent): string[] {
   const stack = new Set<NonNullable<Parent>>();
   withoutDeprecations(() => {
     for (let module = parent; module && !stack.has(module); module = module.parent) stack.add(module);

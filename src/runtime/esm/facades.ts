@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Setter } from '../../compile/esm/generate.js';
+import { NodeModule, runInNode, symbolOn } from '../node-loader.js';
+import type { Bodies } from './bodies.js';
+import { namespaceEntries } from './exports.js';
+import { type EsModule, NAMESPACE } from './module.js';
+import type { Entry } from './namespaces.js';
+
+/** Where a facade that Node runs later, or that throws, finds the function that it is to call. */
+const CALLS = 'corelode.facades';
+
+let made = 0;
+
+/** A name under which Node's loader may keep a module that is no file. */
+export function unusedName(folder: string): string {
+  return join(folder, `[corelode ${made++}]`);
+}
+
+/** Runs an ES module in Node's loader, and gives its namespace. `require` itself would give it only for some. */
+export function namespaceFromNode(source: string, filename: string): Record<string, unknown> {
+  const [module] = runInNode(source, filename, 'module');
+  const wrap = module[symbolOn(module, 'kRequiredModuleSymbol') as symbol] as {
+    getNamespace(): Record<string, unknown>;
+  };
+  return wrap.getNamespace();
+}
+
+/**
+ * A facade is a real ES module in Node's loader, whose exports are variables that we set. It has a real namespace,
+ * and under a file's URL it is what Node's loader finds when asked for that file, which keeps it to one instance.
+ */
+export class Facades {
+  readonly #bodies: Bodies;
+  readonly #published = new Set<EsModule>();
+  readonly #calls: unknown[] = [];
+  /** After the hand-over, Node may have a module of its own under any URL. */
+  #isClosed = false;
+
+  constructor(bodies: Bodies) {
+    this.#bodies = bodies;
+  }
+
+  /** `isOwn` marks the module's own namespace. `keep` is given the namespace before its values are read. */
+  make(module: EsModule, entries: readonly Entry[], isOwn: boolean, keep: (namespace: object) => void): void {
+    if (isOwn && module.kind === 'core' && module.isNodes) {
+      keep(namespaceFromNode(`export * as it from ${JSON.stringify(module.url)}`, unusedName('/')).it as object);
+      return;
+    }
+    const filename = isOwn && this.#mayPublish(module) ? module.filename : undefined;
+    if (filename !== undefined) this.#published.add(module);
+    // The first export starts out as the way in, and is then overwritten like the rest.
+    const namespace = namespaceFromNode(
+      facadeText(entries, (set) => (entries.length > 0 ? `v0=${set}` : '')),
+      filename ?? unusedName('/'),
+    );
+    const set = namespace[entries[0]?.[0] ?? ''] as (index: number, value: unknown) => void;
+    if (entries.length > 0) set(0, undefined);
+    keep(namespace);
+    this.#fill(entries, set);
+  }
+
+  /** Lets Node's loader find each of these modules. `finish` evaluates one that awaits, or throws what it threw. */
+  publish(
+    modules: readonly EsModule[],
+    isAsync: (module: EsModule) => boolean,
+    finish: (module: EsModule) => Promise<void>,
+  ): void {
+    const wanted = modules.filter((module) => module.kind !== 'commonjs' && this.#mayPublish(module));
+    for (const module of wanted) {
+      if (this.#published.has(module)) continue;
+      const { failure } = module;
+      const entries = namespaceEntries(module);
+      if (failure !== undefined) {
+        this.#publishCall(module, entries, 'throw', () => failure.error);
+      } else if (!module.hasRun && isAsync(module)) {
+        this.#publishCall(module, entries, 'await', async (set) => {
+          await finish(module);
+          this.#fill(entries, set);
+        });
+      } else {
+        this.make(module, entries, true, (namespace) => {
+          module.namespace ??= namespace;
+        });
+      }
+    }
+    this.#isClosed = true;
+  }
+
+  #publishCall(module: EsModule, entries: readonly Entry[], keyword: string, call: (set: never) => unknown): void {
+    if (this.#calls.length === 0) Object.defineProperty(NodeModule, Symbol.for(CALLS), { value: this.#calls });
+    const callee = `M[Symbol.for("${CALLS}")][${this.#calls.push(call) - 1}]`;
+    try {
+      runInNode(
+        facadeText(entries, (set) => `import M from "node:module";${keyword} ${callee}(${set})`),
+        module.filename as string,
+        'module',
+      );
+    } catch {
+      // It has failed, as it should, or is refused for awaiting. Either way Node now holds it.
+    }
+  }
+
+  #fill(entries: readonly Entry[], set: (index: number, value: unknown) => void): void {
+    entries.forEach(([, binding], index) => {
+      const setter: Setter = (value) => set(index, value);
+      if (binding === undefined) setter(true);
+      else if (binding.slot !== NAMESPACE || binding.module.hasRun) this.#bodies.track(binding, setter, undefined);
+      else binding.module.when(NAMESPACE, () => this.#bodies.track(binding, setter, undefined));
+    });
+  }
+
+  #mayPublish({ filename, url, kind }: EsModule): boolean {
+    // Node keeps JSON modules apart, and finds their values in `require.cache`.
+    return !this.#isClosed && filename !== undefined && kind !== 'json' && pathToFileURL(filename).href === url;
+  }
+}
+
+/** `use` gives the statement that passes on the function which sets a variable. */
+function facadeText(entries: readonly Entry[], use: (set: string) => string): string {
+  const variables = entries.map((_, index) => `v${index}`);
+  const exports = entries.map(([name], index) => `v${index} as ${JSON.stringify(name)}`);
+  const set = `(k,v)=>{switch(k){${variables.map((name, index) => `case ${index}:${name}=v;break;`).join('')}}}`;
+  return `let _${variables.map((name) => `,${name}`).join('')};export{${exports}};${use(set)}`;
+}

@@ -1,0 +1,135 @@
+import { type Request, type Shape, Trait } from '../../compile/esm/record.js';
+import { codeOf } from '../../host/errors.js';
+import { program } from '../../host/realm.js';
+import { nodeMajor } from '../../host/version.js';
+import { withoutScheme } from '../core-modules.js';
+import type { Folder } from '../locator.js';
+import { during, observer } from '../observer.js';
+import type { System } from '../system.js';
+import type { Bodies } from './bodies.js';
+import { type Attributes, checkAttributes, NeedsNode, unlowerable } from './errors.js';
+import { filenameOf, Kinds } from './kinds.js';
+import { link } from './link.js';
+import type { EsModule } from './module.js';
+
+/** Who asks for a module: an ES module, or a CommonJS one that calls `import()`. */
+export interface Importer {
+  readonly url: string | undefined;
+  readonly filename: string | undefined;
+  readonly folder: Folder | undefined;
+}
+
+/** The modules that have been imported, by URL, and the loading and linking that adds to them. */
+export class Graph {
+  readonly modules = new Map<string, EsModule>();
+  readonly kinds: Kinds;
+  readonly #system: System;
+  readonly #bodies: Bodies;
+  /** Like Node, a process does not try again to link what has failed to. */
+  readonly #failures = new Map<string, unknown>();
+  readonly #isWatched = Boolean(process.env.WATCH_REPORT_DEPENDENCIES);
+
+  constructor(system: System, bodies: Bodies) {
+    this.#system = system;
+    this.#bodies = bodies;
+    this.kinds = new Kinds(system);
+  }
+
+  resolve(specifier: string, { url, filename, folder }: Importer): string {
+    const { core, locator, typeScript } = this.#system;
+    if (core.has(specifier)) return `node:${withoutScheme(specifier)}`;
+    try {
+      return (filename && typeScript.import(specifier, filename)) || locator.import(specifier, url, folder);
+    } catch (error) {
+      const missing = (error as { url?: unknown }).url;
+      if (this.#isWatched && typeof missing === 'string') process.send?.({ 'watch:import': [missing] });
+      throw this.#system.explained(error, specifier, filename, 'import');
+    }
+  }
+
+  /** Resolves, for a request that is about to be loaded. */
+  locate(specifier: string, importer: Importer): string {
+    if (observer === undefined) return this.resolve(specifier, importer);
+    const from = importer.filename ?? importer.url;
+    const url = during('locate', specifier, from, () => this.resolve(specifier, importer));
+    observer.edge(from, url.startsWith('file:') ? filenameOf(url) : url);
+    return url;
+  }
+
+  /**
+   * The module at `url`, linked with all that it imports, and compiled if the image does not have it. If that fails,
+   * nothing new is kept. `create` makes the module if it is new, for a caller that already has its text.
+   */
+  load(url: string, attributes: Attributes | undefined, create?: () => EsModule): EsModule {
+    if (this.#failures.has(url)) throw this.#failures.get(url);
+    const added: EsModule[] = [];
+    try {
+      const root = this.#get(url, attributes, added, create);
+      if (root.status !== 'new') return root;
+      const hook = this.kinds.hookOnReads;
+      if (hook !== undefined) throw new NeedsNode(`a hook on ${hook}`);
+      for (let index = 0; index < added.length; index++) this.#loadRequests(added[index] as EsModule, added);
+      const order = link(root);
+      for (let index = 0; index < order.length; index++) this.#prepare(order[index] as EsModule);
+      for (let index = 0; index < order.length; index++) (order[index] as EsModule).status = 'linked';
+      this.#bodies.instantiate(order);
+      return root;
+    } catch (error) {
+      for (const module of added) if (module.status === 'new') this.modules.delete(module.url);
+      const isLasting =
+        error instanceof program.SyntaxError || (nodeMajor < 26 && codeOf(error) === 'ERR_MODULE_NOT_FOUND');
+      if (isLasting) this.#failures.set(url, error);
+      throw error;
+    }
+  }
+
+  forgetFailures(): void {
+    this.#failures.clear();
+  }
+
+  /** The module's script, for its shape. */
+  script(module: EsModule): unknown {
+    const { content, url, filename } = module;
+    if (module.script !== undefined || content === undefined) return module.script;
+    const compile = (): unknown =>
+      this.#system.compiler.esModule(content, url, filename, module.shape as Shape, module.record);
+    const script = observer ? during('compile', filename ?? url, undefined, compile) : compile();
+    if (script === undefined) throw unlowerable(content.text(), url, filename);
+    return script;
+  }
+
+  #get(url: string, attributes: Attributes | undefined, added: EsModule[], create?: () => EsModule): EsModule {
+    let module = this.modules.get(url);
+    if (module !== undefined) {
+      if (attributes !== undefined || module.kind === 'json') checkAttributes(url, module.kind === 'json', attributes);
+      return module;
+    }
+    if (this.#isWatched) process.send?.({ 'watch:import': [url] });
+    if (create !== undefined) module = create();
+    else if (observer === undefined || !url.startsWith('file:')) module = this.kinds.create(url, attributes);
+    else module = during('compile', filenameOf(url), undefined, () => this.kinds.create(url, attributes));
+    this.modules.set(url, module);
+    added.push(module);
+    return module;
+  }
+
+  #loadRequests(module: EsModule, added: EsModule[]): void {
+    const { requests } = module.record;
+    for (let index = 0; index < requests.length; index++) {
+      const request = requests[index] as Request;
+      const isPlain = typeof request === 'string';
+      const url = this.locate(isPlain ? request : request[0], module);
+      module.dependencies.push(this.#get(url, isPlain ? undefined : request[1], added));
+    }
+  }
+
+  /** A syntax error must come before anything runs, so only a script that has compiled before can wait. */
+  #prepare(module: EsModule): void {
+    const { content, url, record } = module;
+    if (content === undefined) return;
+    if (record.traits & Trait.asserts && nodeMajor > 20) throw unlowerable(content.text(), url, module.filename);
+    if (record.traits & Trait.hasCode && !this.#system.compiler.hasEsModule(content, url, module.shape as Shape)) {
+      module.script = this.script(module);
+    }
+  }
+}

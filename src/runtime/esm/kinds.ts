@@ -1,0 +1,241 @@
+import { extname, isAbsolute } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Slot } from '../../compile/esm/record.js';
+import { builtin, isNodeFunction, nodeSourceHas } from '../../host/builtin.js';
+import { codedError } from '../../host/errors.js';
+import { program } from '../../host/realm.js';
+import { nodeMajor } from '../../host/version.js';
+import { Content } from '../../image/content.js';
+import { parseJson } from '../commonjs/compile.js';
+import { type CommonJsModule, node } from '../node-loader.js';
+import type { System } from '../system.js';
+import { type Attributes, checkAttributes, NeedsNode, unlowerable } from './errors.js';
+import { EsModule, recordOfNames } from './module.js';
+
+const fs = builtin('node:fs');
+const isPosix = process.platform !== 'win32';
+
+/** Makes the module for a URL, of whichever kind it is. Nothing runs here but Node's core modules. */
+export class Kinds {
+  readonly #system: System;
+  readonly #warnedOf = new Set<string>();
+
+  constructor(system: System) {
+    this.#system = system;
+  }
+
+  create(url: string, attributes: Attributes | undefined): EsModule {
+    const module = url.startsWith('file:') ? this.#file(url, attributes) : this.#other(url, attributes);
+    if (attributes !== undefined) checkAttributes(url, module.kind === 'json', attributes);
+    return module;
+  }
+
+  /** An ES module with this text. */
+  source(url: string, filename: string | undefined, content: Content): EsModule {
+    const { compiler, locator } = this.#system;
+    const record = compiler.record(content, filename ?? url);
+    if (record === undefined) throw unlowerable(content.text(), url, filename);
+    const module = new EsModule(url, record);
+    module.content = content;
+    module.filename = filename;
+    module.folder = filename === undefined ? undefined : locator.folderOf(filename);
+    return module;
+  }
+
+  /** Whether a hook is on the reads of Node's ES loader that cannot be called from here. */
+  get hookOnReads(): string | undefined {
+    if (nodeMajor > 20) return fs.realpathSync === node.realpathSync ? undefined : 'fs.realpathSync';
+    const { readFile } = fs.promises;
+    if (readFile !== node.readFile && isNodeFunction(readFile, 'internal/fs/promises')) node.readFile = readFile;
+    return readFile === node.readFile ? undefined : 'fs.promises.readFile';
+  }
+
+  #file(url: string, attributes: Attributes | undefined): EsModule {
+    const { compiler, locator, typeScript } = this.#system;
+    const filename = filenameOf(url);
+    const extension = extname(filename);
+    if (extension === '.json') {
+      if (attributes === undefined) checkAttributes(url, true, attributes);
+      return this.#jsonFile(url, filename);
+    }
+    if (typeScript.is(filename)) {
+      const { content, format, converted } = typeScript.javaScript(filename, this.#read(url, filename));
+      return format === 'module'
+        ? this.source(url, filename, content)
+        : this.#commonJs(url, filename, content, converted);
+    }
+    if (extension !== '.js' && extension !== '.mjs' && extension !== '.cjs' && extension !== '') {
+      if (nodeMajor > 20 && (extension === '.wasm' || extension === '.node'))
+        throw new NeedsNode(`an import of ${filename}`);
+      throw codedError(
+        'ERR_UNKNOWN_FILE_EXTENSION',
+        `Unknown file extension "${extension}" for ${filename}`,
+        'TypeError',
+      );
+    }
+    const content = this.#read(url, filename);
+    const scope = extension === '.js' || extension === '' ? locator.scope(locator.folderOf(filename)) : undefined;
+    if (extension === '' && nodeMajor > 20 && content.text().startsWith('\0asm'))
+      throw new NeedsNode(`an import of ${filename}`);
+    const isDetected = scope?.type === '' && compiler.isModule(content, filename);
+    if (isDetected && extension === '.js') this.#warnOfTypelessPackage(url, scope.path);
+    const isModule = isDetected || extension === '.mjs' || scope?.type === 'module';
+    return isModule ? this.source(url, filename, content) : this.#commonJs(url, filename, content, false);
+  }
+
+  #read(url: string, filename: string): Content {
+    const { contents } = this.#system.image;
+    if (nodeMajor === 20 || fs.readFileSync === node.readFileSync) return contents.ofFile(filename);
+    return contents.ofText(filename, String(fs.readFileSync(new URL(url))));
+  }
+
+  #other(url: string, attributes: Attributes | undefined): EsModule {
+    if (url.startsWith('node:')) return this.#core(url);
+    const { protocol, pathname } = new URL(url);
+    if (protocol !== 'data:') {
+      const onWindows =
+        !isPosix && protocol.length === 2 ? '. On Windows, absolute paths must be valid file:// URLs' : '';
+      throw codedError(
+        'ERR_UNSUPPORTED_ESM_URL_SCHEME',
+        `Only URLs with a scheme in: file, data, and node are supported by the default ESM loader${onWindows}. Received protocol '${protocol}'`,
+      );
+    }
+    const [, type, base64, body = ''] = /^([^/]+\/[^;,]+)[^,]*?(;base64)?,(.*)$/s.exec(pathname) ?? [];
+    if (type === undefined) throw codedError('ERR_INVALID_URL', 'Invalid URL', 'TypeError', { input: url });
+    if (type === 'application/wasm' && nodeMajor > 20) throw new NeedsNode('an import of WebAssembly');
+    const decoded = builtin('node:querystring').unescape(body);
+    const text = base64 ? Buffer.from(decoded, 'base64').toString() : decoded;
+    if (/^\s*(text|application)\/javascript\s*$/i.test(type))
+      return this.source(url, undefined, new Content('', () => text).hold(text));
+    if (type !== 'application/json') {
+      throw codedError('ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format: ${type} for URL ${url}`, 'RangeError');
+    }
+    if (attributes === undefined) checkAttributes(url, true, attributes);
+    return json(url, parseJson(text, url));
+  }
+
+  #jsonFile(url: string, filename: string): EsModule {
+    const { Module, image } = this.#system;
+    // `require` and `import` share a JSON file's value, unless the URL has a query.
+    const isShared = !/[?#]/.test(url);
+    let cached = isShared ? Module._cache[filename] : undefined;
+    if (!cached?.loaded) {
+      const exports = parseJson(image.sightings.files.readText(filename), filename);
+      cached = Object.assign(new program.Object(), { exports, loaded: true }) as CommonJsModule;
+      if (isShared) Module._cache[filename] = cached;
+    }
+    const module = json(url, cached.exports);
+    module.filename = filename;
+    return module;
+  }
+
+  #core(url: string): EsModule {
+    const { core } = this.#system;
+    if (!core.has(url)) throw codedError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${url}`);
+    const exports = core.load(url) as Record<string, unknown>;
+    const names = Object.keys(Object(exports)).filter((name) => name !== 'default');
+    const module = new EsModule(url, recordOfNames([...names, 'default'], Slot.live));
+    module.kind = 'core';
+    module.isNodes = !core.isAdded(url);
+    // Values are those of this moment. A getter waits until its name is used, since some load more of Node.
+    module.produce = (): unknown[] => {
+      const getters: Record<number, () => unknown> = {};
+      const values = names.map((name, slot) => {
+        const { value, get } = Object.getOwnPropertyDescriptor(exports, name) ?? {};
+        if (get !== undefined) getters[slot] = (): unknown => exports[name];
+        return value;
+      });
+      module.connect([], getters);
+      return [...values, exports];
+    };
+    return alreadyRun(module);
+  }
+
+  #commonJs(url: string, filename: string, content: Content, isConverted: boolean): EsModule {
+    const { Module, exportsAtLoad } = this.#system;
+    const wholes = nodeSourceHas('internal/modules/esm/translators', "'module.exports'")
+      ? ['default', 'module.exports']
+      : ['default'];
+    const names = [...this.#commonJsNames(filename, content)].filter((name) => !wholes.includes(name));
+    const module = new EsModule(url, recordOfNames([...names, ...wholes]));
+    module.kind = isConverted ? 'converted' : 'commonjs';
+    module.filename = filename;
+    module.produce = (): unknown[] => {
+      const loaded = Module._cache[filename]?.loaded
+        ? undefined
+        : Module._load(filename, undefined, url === this.#system.esm.entryUrl);
+      const cached = Module._cache[filename];
+      const exports =
+        cached?.loaded && exportsAtLoad.has(cached) ? exportsAtLoad.get(cached) : (loaded ?? cached?.exports);
+      const values = names.map((name) => ownValue(exports, name));
+      return [...values, isConverted ? ownValue(exports, 'default') : exports, exports].slice(
+        0,
+        names.length + wholes.length,
+      );
+    };
+    return module;
+  }
+
+  /** The names that Node's lexer finds in the file, and in the files whose exports it passes on. */
+  #commonJsNames(first: string, firstContent: Content): Set<string> {
+    const { Module, compiler, image, typeScript } = this.#system;
+    const names = new Set<string>();
+    const files = new Map([[first, firstContent]]);
+    for (const [filename, content] of files) {
+      const [own, reexports] = compiler.commonJsExports(content);
+      for (const name of own) names.add(name);
+      for (const request of reexports) {
+        try {
+          const parent = new Module(filename);
+          parent.filename = filename;
+          parent.paths = Module._nodeModulePaths(parent.path);
+          const found = Module._resolveFilename(request, parent);
+          const extension = extname(found);
+          if (files.has(found) || !isAbsolute(found) || (extension !== '.js' && Module._extensions[extension]))
+            continue;
+          const text = image.contents.ofFile(found);
+          files.set(found, typeScript.is(found) ? typeScript.javaScript(found, text).content : text);
+        } catch {
+          // Running the module will report it, if that `require` is ever reached.
+        }
+      }
+    }
+    return names;
+  }
+
+  #warnOfTypelessPackage(url: string, manifest: string): void {
+    if (manifest === '' || url.includes('/node_modules/') || this.#warnedOf.has(manifest)) return;
+    this.#warnedOf.add(manifest);
+    process.emitWarning(
+      `Module type of ${url} is not specified and it doesn't parse as CommonJS.\nReparsing as ES module because module ` +
+        `syntax was detected. This incurs a performance overhead.\nTo eliminate this warning, add "type": "module" to ${manifest}.`,
+      { code: 'MODULE_TYPELESS_PACKAGE_JSON' },
+    );
+  }
+}
+
+function json(url: string, value: unknown): EsModule {
+  const module = new EsModule(url, recordOfNames(['default']));
+  module.kind = 'json';
+  module.produce = (): unknown[] => [value];
+  return alreadyRun(module);
+}
+
+function alreadyRun(module: EsModule): EsModule {
+  module.finish(module.produce?.() ?? []);
+  module.complete();
+  module.status = 'evaluated';
+  return module;
+}
+
+function ownValue(exports: unknown, name: string): unknown {
+  try {
+    return Object.hasOwn(exports as object, name) ? (exports as Record<string, unknown>)[name] : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function filenameOf(url: string): string {
+  return isPosix && url.startsWith('file:///') && !/[%?#]/.test(url) ? url.slice('file://'.length) : fileURLToPath(url);
+}
