@@ -6,11 +6,12 @@ import type { Transformed } from '../compile/typescript.js';
 import { disk } from '../files/disk.js';
 import { FilesProbe } from '../files/probe.js';
 import type { Resolver, ResolverOptions } from '../resolve/resolver.js';
-import { formatByExtension, isTypeScript, withSourceMap } from '../runtime/typescript.js';
+import { formatByExtension, TypeScriptFiles, withSourceMap } from '../runtime/typescript.js';
 import { installedTools } from './tools/installed.js';
 
 const tools = installedTools(__dirname);
 const probe = new FilesProbe(disk);
+const files = new TypeScriptFiles();
 let resolver: Resolver;
 let entryUrl: string | undefined;
 
@@ -21,6 +22,7 @@ export function initialize(options: Pick<ResolverOptions, 'conditions' | 'addons
 export const resolve: ResolveHook = async (specifier, context, next) => {
   const parent = typeScriptAt(context.parentURL);
   const found = parent && tools.typeScript().resolve(resolver, probe, specifier, parent, 'import');
+  files.reached(found);
   const result = await next(found ?? specifier, context);
   if (context.parentURL === undefined) entryUrl = result.url;
   return result;
@@ -43,7 +45,7 @@ export const load: LoadHook = async (url, context, next): Promise<LoadFnOutput> 
 
 function typeScriptAt(url: string | undefined): string | undefined {
   const filename = url?.startsWith('file:') ? fileURLToPath(url) : undefined;
-  return filename !== undefined && isTypeScript(filename) ? filename : undefined;
+  return filename !== undefined && files.has(filename) ? filename : undefined;
 }
 
 function transform(filename: string, text: string): Transformed {
@@ -72,7 +74,7 @@ function exportsOf(filename: string, code: string, seen: Set<string>): Set<strin
     const file = requiredFile(request, filename);
     const text = file === undefined || seen.has(file) ? undefined : probe.text(file);
     if (file === undefined || text === undefined) return [];
-    const required = isTypeScript(file)
+    const required = files.has(file)
       ? tools.typeScript().transform(resolver, probe, file, text, 'commonjs').code
       : text;
     return [...exportsOf(file, required, seen)];
@@ -83,7 +85,7 @@ function exportsOf(filename: string, code: string, seen: Set<string>): Set<strin
 /** Undefined for a core module, or for a request that will fail when the file runs. */
 function requiredFile(request: string, parent: string): string | undefined {
   try {
-    const typed = isTypeScript(parent)
+    const typed = files.has(parent)
       ? tools.typeScript().resolve(resolver, probe, request, parent, 'require')
       : undefined;
     return isBuiltin(request) ? undefined : (typed ?? resolver.resolveRequire(request, parent));

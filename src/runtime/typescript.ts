@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Format, Transformed } from '../compile/typescript.js';
 import { type Content, digestOf } from '../image/content.js';
 import type { Parent } from './node-loader.js';
@@ -7,7 +8,19 @@ import { mapStacksOf } from './source-maps.js';
 
 const TYPESCRIPT = /\.(?:[cm]?ts|tsx)$/;
 
-export const isTypeScript = (filename: string): boolean => TYPESCRIPT.test(filename);
+/** The files to transform: TypeScript, and `.jsx` once TypeScript imports it. Elsewhere `.jsx` is Node's to load. */
+export class TypeScriptFiles {
+  readonly #jsx = new Set<string>();
+
+  has(filename: string): boolean {
+    return TYPESCRIPT.test(filename) || (this.#jsx.size > 0 && this.#jsx.has(filename));
+  }
+
+  /** `found` is the path or URL that a request from one of these files led to. */
+  reached(found: string | undefined): void {
+    if (found?.endsWith('.jsx')) this.#jsx.add(found.startsWith('file:') ? fileURLToPath(found) : found);
+  }
+}
 
 export function formatByExtension(filename: string): Format | undefined {
   return filename.endsWith('.mts') ? 'module' : filename.endsWith('.cts') ? 'commonjs' : undefined;
@@ -30,6 +43,7 @@ export interface JavaScript {
 export class TypeScript {
   readonly isOn: boolean;
   readonly #shared: Shared;
+  readonly #files = new TypeScriptFiles();
   /** Where no `type` decides, a file that a converted one requires is converted too, so that cycles work. */
   readonly #asCommonJs = new Set<string>();
   /** Whether each file so far was converted. A file keeps its format for the life of the process. */
@@ -42,7 +56,7 @@ export class TypeScript {
   }
 
   is(filename: string): boolean {
-    return isTypeScript(filename) && this.isOn;
+    return this.#files.has(filename) && this.isOn;
   }
 
   /** Where a TypeScript file's `require` leads; undefined to go by Node's rules. */
@@ -62,7 +76,7 @@ export class TypeScript {
   /** The TypeScript file meant by an entry that Node cannot find: one without its extension, or a folder. */
   entry(path: string): string | undefined {
     const found = this.isOn ? this.#resolve(path, path, 'require') : undefined;
-    return found !== undefined && isTypeScript(found) ? found : undefined;
+    return found !== undefined && this.is(found) ? found : undefined;
   }
 
   /** Calls `listener` whenever a file has been transformed, and now if one has been already. */
@@ -111,6 +125,7 @@ export class TypeScript {
     const found = locator.answer(`typescript ${kind} ${parentFile}`, specifier, (resolver, probe) =>
       tools.typeScript().resolve(resolver, probe, specifier, parentFile, kind),
     );
+    this.#files.reached(found);
     return found || undefined;
   }
 }

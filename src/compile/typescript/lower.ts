@@ -38,7 +38,7 @@ const PARAMETER_DECORATOR = /(?<=[(,]\s*)@[\w$]/;
 
 /** TypeScript to JavaScript that this Node can run, but for its imports and exports, which are left as written. */
 export function lower({ tools, filename, source, options, format }: Job): Lowered {
-  const lang = filename.endsWith('x') ? 'tsx' : 'ts';
+  const lang = filename.endsWith('.jsx') ? 'jsx' : filename.endsWith('.tsx') ? 'tsx' : 'ts';
   const sourceType = format === 'module' ? 'module' : 'unambiguous';
   const parseSource = () => tools.parseSync(filename, source, { lang, sourceType }).program;
   let settings = transformOptions(options, source);
