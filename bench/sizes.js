@@ -31,14 +31,11 @@ async function measure(name, files, args) {
   rows.push([name, ...Object.values(timed).map(({ ms }) => ms), ...Object.values(contenders).map(peakMemory)]);
 }
 
-/** Functions of 100 bytes each, to the given size. */
-const functions = (megabytes) =>
-  repeat(megabytes * 10_000, (id) => `function f${id}(a) { return a + ${id} + '`.padEnd(95, '.').concat("'; }\n")).join(
-    '',
-  );
+/** A function of 1,000 bytes. */
+const filler = (id) => `function f${id}(a) { ${`a = (a * 31 + ${id}) % 9973; `.repeat(33)} return a; }`.padEnd(999);
 
 if (picked('module')) {
-  const body = `${functions(50)}console.log(f49999(1));`;
+  const body = `${repeat(50_000, filler).join('\n')} console.log(f49999(1));`;
   await measure('A CommonJS module of 50 MB', { 'main.cjs': body }, ['main.cjs']);
   await measure('An ES module of 50 MB', { 'main.mjs': `${body} export { f1 };` }, ['main.mjs']);
 }

@@ -1,6 +1,10 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 
 let edits = 0;
+const copies = new Set();
+process.on('exit', () => {
+  for (const copy of copies) rmSync(copy);
+});
 
 /** A `before` step that gives the file a statement that it has never had. */
 export function editing(file) {
@@ -12,6 +16,6 @@ export function editing(file) {
 export function editableCopy(file) {
   const copy = file.replace(/\.\w+$/, '.edited$&');
   writeFileSync(copy, readFileSync(file));
-  process.on('exit', () => rmSync(copy));
+  copies.add(copy);
   return copy;
 }

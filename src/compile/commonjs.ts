@@ -1,4 +1,4 @@
-import { IMPORT } from './import-calls.js';
+import { IMPORT, withImportsAs } from './import-calls.js';
 
 /** The lines of wrapper that come before a module's first line. */
 export const WRAPPER_LINES = 1;
@@ -11,14 +11,11 @@ const FUNCTION = '(function (exports, require, module, __filename, __dirname) {\
  * `})` in the source a syntax error, as it is to Node.
  */
 export function wrapCommonJs(source: string, importCalls: readonly number[]): string {
-  let body = '';
-  let copied = 0;
-  for (const offset of importCalls.toSorted((a, b) => a - b)) {
-    body += source.slice(copied, offset) + IMPORT;
-    copied = offset + IMPORT.length;
-  }
-  body += source.slice(copied);
-  if (body.startsWith('#!')) body = `//${body.slice(2)}`;
+  const body = withImportsAs(
+    source,
+    importCalls.toSorted((a, b) => a - b),
+    IMPORT,
+  );
   return `[${importCalls.length > 0 ? `${IMPORT}=>` : ''}${FUNCTION}${body}\n})]`;
 }
 

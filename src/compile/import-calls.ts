@@ -1,45 +1,91 @@
+import { Script } from 'node:vm';
+import { nodeMajor } from '../host/version.js';
+
 /**
  * Stands for the keyword in `import()` and `import.meta`. It is as long, so that columns hold, and it is Latin-1, so
  * that the text stays one byte a character.
  */
 export const IMPORT = '\u00efmport';
 
-const IMPORT_CALL = /(?<![\w$#]|[^.]\.)import\s*(?:\(|\/[/*]|\.\s*(?:source|defer)\b)/g;
-/** `eval` and the function constructors, unless all that they are given is text with no `import` in it. */
+const IMPORT_CALL = /(?<![\w$#]|[^.]\.)import\s*(?:\(|\/[/*])/g;
+/** `eval` and the function constructors, unless all that they are given is text with no `import` in it, or it is a method of that name. */
 const EVALUATION =
-  /(?<![\w$])(?:eval\s*[()]|(?:Async|Generator)*Function\s*\()(?!(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,?)*\s*\))/g;
+  /(?<![\w$])(?:eval\s*[()]|(?:Async|Generator)*Function\s*\()(?!(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,?)*\s*\)|[\w ,]*\) ?\{)/g;
+/** `import.source()` and `import.defer()` are left as they are, for Node. */
+const PHASED_IMPORT = /\bimport\s*\.\s*(?:source|defer)\s*\(/;
 const EVALUATED_IMPORT =
   /(?:eval|Function)[\s()]+(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,)*\s*['"][^\n]{0,200}?\bimport\b/;
 /** Past this, a line is minified code, where telling text from code takes a parser. */
 const LONGEST_PLAIN_LINE = 1000;
 
+/** Asking V8 about each place takes two passes over the source. Past this many characters in all, a parser is quicker. */
+const MOST_PROBED = 2 ** 21;
+
 /** False if `source` surely has no `import()`. It spares most CommonJS files the parser. */
 export function mayCallImport(source: string): boolean {
-  return hasCode(source, IMPORT_CALL);
+  return placesInCode(source, IMPORT_CALL).length > 0;
 }
 
 /** Whether `source` may make new code that calls `import()`, which only Node's own loader can answer. */
 export function mayEvaluateImport(source: string): boolean {
-  return hasCode(source, EVALUATION) || EVALUATED_IMPORT.test(source);
+  return (
+    placesInCode(source, EVALUATION).length > 0 ||
+    EVALUATED_IMPORT.test(source) ||
+    (nodeMajor >= 24 && PHASED_IMPORT.test(source))
+  );
 }
 
-function hasCode(source: string, pattern: RegExp): boolean {
-  for (const { index } of source.matchAll(pattern)) {
+/**
+ * The offsets of the `import()` calls in a CommonJS source, or undefined if it takes a parser to find them.
+ * Loading one would cost more than most first starts spend on compiling, so V8 is asked instead: a place is code if
+ * a stray character there is an error, and it is a call, not the name of a method, if an expression there is none.
+ */
+export function probeImportCalls(source: string): number[] | undefined {
+  const places = placesInCode(source, IMPORT_CALL);
+  if (places.length === 0 || compilesWith(source, places, '@mport')) return [];
+  if (2 * (places.length - 2) * source.length > MOST_PROBED) return undefined;
+  if (!compilesWith(source, [], '')) return [];
+  return places.filter((place) => !compilesWith(source, [place], '@mport') && compilesWith(source, [place], '0?.[0]'));
+}
+
+/** `source` with `word`, which is as long as `import`, at each of the ascending offsets, and no shebang. */
+export function withImportsAs(source: string, offsets: readonly number[], word: string): string {
+  let text = '';
+  let copied = 0;
+  for (const offset of offsets) {
+    text += source.slice(copied, offset) + word;
+    copied = offset + word.length;
+  }
+  text += source.slice(copied);
+  return text.startsWith('#!') ? `//${text.slice(2)}` : text;
+}
+
+function compilesWith(source: string, offsets: readonly number[], word: string): boolean {
+  try {
+    new Script(`function probe() {\n${withImportsAs(source, offsets, word)}\n}`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function placesInCode(source: string, pattern: RegExp): number[] {
+  return Array.from(source.matchAll(pattern), ({ index }) => index).filter((index) => {
     const near = source.slice(Math.max(0, index - LONGEST_PLAIN_LINE), index);
     const start = near.lastIndexOf('\n') + 1;
     if (start === 0 && index > LONGEST_PLAIN_LINE) return true;
     const after = source.slice(index, index + LONGEST_PLAIN_LINE).split('\n', 1)[0] as string;
-    if (!isInText(near.slice(start), after)) return true;
-  }
-  return false;
+    return !isInText(near.slice(start), after);
+  });
 }
 
 /** Judges by its line alone whether a place is in a comment or a string, and says no when in doubt. */
 function isInText(before: string, after: string): boolean {
-  if (/^\s*\*(?!\/)/.test(before) && !before.includes('*/')) return true;
+  // A line of a doc comment, unless the star is a generator method's.
+  if (/^\s*\*(?!\/|\s*[\w$#[\].]+\s*\(.*\)\s*\{)/.test(before) && !before.includes('*/')) return true;
   const open = before.replace(/^(?:[^'"`/]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\/\*.*?\*\/)*/, '');
-  if (open.startsWith('//') || open.startsWith('/*')) return !open.includes('${');
+  if (open.startsWith('//') || open.startsWith('/*')) return !/\$\{|\*\/|`.*[+(,;]\s*(await\s*)?$/.test(open);
   const quote = open[0];
-  if (quote === undefined || quote === '/' || open.includes('${') || open.includes('`', 1)) return false;
+  if (quote === undefined || quote === '/' || /\$\{|\*\//.test(open) || open.includes('`', 1)) return false;
   return after.includes(quote);
 }
