@@ -115,24 +115,20 @@ function profile() {
       { warmUps: 1 },
     );
 
-    // The app times its own load with a stopwatch that knows nothing of the profile.
-    const stopwatch = `const start = performance.now(); require(${JSON.stringify(entry)}); console.error('took', performance.now() - start);`;
-    const timed = corelode(NODE, [
-      'profile',
-      join(scratch({ 'timed.cjs': stopwatch }), 'timed.cjs'),
-      '--once',
-      '--json',
-    ]);
+    // The whole is read from a clock of its own, and "other" is whatever the spans missed, so it is left out.
     const shares = Array.from({ length: roundsOr(3) }, () => {
-      const { stdout, stderr } = run(timed);
-      return JSON.parse(stdout).modules[0].total / Number(/took (\S+)/.exec(stderr)[1]);
+      const loadOnly = scratch({ 'load.mjs': `import ${JSON.stringify(entry)}; process.exit();` });
+      const { parts, startUp } = JSON.parse(
+        run(corelode(NODE, ['profile', join(loadOnly, 'load.mjs'), '--once', '--json'])).stdout,
+      );
+      return (parts.locate + parts.compile + parts.execute + parts.builtins + parts.loader) / startUp.cold;
     });
     const added = (start) => 100 * (time[`${start}Recorded`].loadMs / time[start].loadMs - 1);
     return [name, time.cold.loadMs, added('cold'), time.warm.loadMs, added('warm'), 100 * median(shares)];
   });
   out.table(
     'profile',
-    ['App', 'Cold load, ms', 'Added, %', 'Warm load, ms', 'Added, %', 'Parts, % of a stopwatch'],
+    ['App', 'Cold load, ms', 'Added, %', 'Warm load, ms', 'Added, %', 'Parts, % of the whole'],
     rows,
   );
   const meanAdded = (column) => 100 * (geomean(rows.map((row) => 1 + row[column] / 100)) - 1);

@@ -41,6 +41,15 @@ test('an addon that loads has nothing said against it', (t) => {
   );
 });
 
+test('a profile charges the opening of an addon to the addon', (t) => {
+  const app = built(
+    t,
+    `extern int usleep(unsigned); __attribute__((constructor)) static void wait(void) { usleep(50000); } ${NODE_API}`,
+  );
+  const { modules } = JSON.parse(app.corelode(['profile', 'node_modules/fast', '--once', '--json']).stdout);
+  assert.ok(modules.find(({ file }) => file === ADDON).execute >= 50);
+});
+
 test('an addon that is not built gets the command that builds it', (t) => {
   const app = project(t, { ...PACKAGE, 'package.json': {}, 'binding.gyp': '{}' });
   assert.deepEqual(diagnose(app).outcome, ['addon-not-built', 1]);

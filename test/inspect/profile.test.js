@@ -110,3 +110,19 @@ test('what cannot be profiled is refused with the reason', (t) => {
     assert.deepEqual([stdout, status], ['', 1]);
   }
 });
+test('ES modules and TypeScript are profiled under their importers', (t) => {
+  const app = project(t, {
+    'main.mts': "import './a b.mjs'; await import('./late.mjs'); export const typed: number = 1;",
+    'a b.mjs': `import './old.cjs'; ${spin(50)}`,
+    'old.cjs': '',
+    'late.mjs': "import './a b.mjs';",
+  });
+  const result = profile(app, 'main.mts');
+  assert.deepEqual(filesOf(result), [
+    ['main.mts', undefined],
+    ['a b.mjs', 'main.mts'],
+    ['old.cjs', 'a b.mjs'],
+    ['late.mjs', 'main.mts'],
+  ]);
+  assert.ok(result.modules[1].execute >= 50 && result.modules[1].warm.execute >= 50);
+});

@@ -52,7 +52,7 @@ test('own time leaves out imports, and total time counts each module under its f
     builtins.map(({ file, own, importer }) => [file, own, importer]),
     [['node:http', 5, 'node_modules/web/index.js']],
   );
-  assert.deepEqual(parts, { locate: 7, compile: 53, execute: 36, builtins: 5, other: 3 });
+  assert.deepEqual(parts, { locate: 7, compile: 53, execute: 36, builtins: 5, loader: 0, other: 3 });
   assert.equal(startUp.cold, 104);
 });
 
@@ -107,17 +107,38 @@ test('ES modules, which run one after another, still add up under their importer
   );
 });
 
+test("reading a file and the loader's own tools are not the importer's time", (t) => {
+  const { dir, path } = project(t);
+  const [main, lib] = [path('main.js'), path('lib.ts')];
+  const events = [
+    ['execute', 0, main],
+    ['edge', 1, lib, main],
+    ['execute', 3, 'corelode:tools'],
+    ['leave', 23],
+    ['compile', 27, lib],
+    ['leave', 28],
+    ['leave', 30],
+  ];
+  const { modules, parts } = summarise({ cold: { ending: 'exited', time: 30, events }, exitCode: 0 }, 'main.js', dir);
+  assert.deepEqual(modules.map(times), [
+    [0, 0, 3, 3, 10],
+    [0, 7, 0, 7, 7],
+  ]);
+  assert.deepEqual([parts.loader, parts.other], [20, 0]);
+});
+
 test('advice counts only what nothing else needs, and puts the largest saving first', (t) => {
   const { advice } = profileOf(t, SHOP, (dir) => ({
-    plain: { time: 100 },
+    plain: { time: 74 },
     warm: recordingOf(dir, { 'main.js': { execute: 30 } }),
   }));
+  // Locating and compiling take half as long on plain Node as cold.
   // web is left out: pdf needs the same files through @x/log.
   assert.deepEqual(
     advice.map(({ kind, change, saves }) => [kind, change, saves]),
     [
-      ['run', 'Start it with: corelode main.js', 70],
-      ['defer', 'Load pdf on first use, in main.js', 51],
+      ['run', 'Start it with: corelode main.js', 44],
+      ['defer', 'Load pdf on first use, in main.js', 30],
       ['dedupe', 'Keep one copy of web', 9],
       ['lighten', 'Move work out of the top level of main.js', 4],
     ],

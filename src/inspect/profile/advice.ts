@@ -1,9 +1,11 @@
 import { type Imports, reach } from '../chains.js';
 import { groupBy } from '../packages.js';
 import { count, duration, list, shellWord } from '../words.js';
-import type { Advice, ModuleProfile, PackageProfile, Profile } from './profile.js';
+import type { Advice, ModuleProfile, Profile, Times } from './profile.js';
 
 type Facts = Omit<Profile, 'advice'>;
+/** How much sooner plain Node would start without something that took these times cold. */
+type Worth = (times: Times) => number;
 
 const MOST_CHANGES = 4;
 /** A smaller share of start-up, or fewer milliseconds, is lost in the difference between one run and the next. */
@@ -18,7 +20,17 @@ const INDEX_SIZE = 40;
  */
 export function advise(facts: Facts, modules: readonly ModuleProfile[], imports: Imports): Advice[] {
   const least = Math.max(LEAST_TIME, facts.startUp.cold * LEAST_SHARE);
-  return [...useAnImage(facts), ...loadLess(facts, modules, imports, least), ...dedupe(facts), ...lighten(facts)]
+  // A cold start also pays for making the image, which no edit would save. Running code costs the same everywhere.
+  const { cold, plain = cold } = facts.startUp;
+  const { execute, builtins, other, locate, compile } = facts.parts;
+  const share = Math.min(1, Math.max(0, plain - execute - builtins - other) / (locate + compile || 1));
+  const worth: Worth = (times) => times.execute + (times.locate + times.compile) * share;
+  return [
+    ...useAnImage(facts),
+    ...loadLess(facts, modules, imports, least, worth),
+    ...dedupe(facts, worth),
+    ...lighten(facts),
+  ]
     .filter(({ saves }) => saves >= least)
     .sort((a, b) => Number(b.kind === 'run') - Number(a.kind === 'run') || b.saves - a.saves)
     .slice(0, MOST_CHANGES)
@@ -44,6 +56,7 @@ function* loadLess(
   modules: readonly ModuleProfile[],
   imports: Imports,
   least: number,
+  worth: Worth,
 ): Generator<Advice> {
   const at = (place: number): ModuleProfile => modules[place] as ModuleProfile;
   const home = modules[0]?.package;
@@ -62,7 +75,7 @@ function* loadLess(
       (from, to) => at(from).package !== home || at(to).package !== dependency.directory,
     );
     const dropped = modules.filter(({ order }) => !kept.has(order));
-    const saves = dropped.reduce((sum, { own }) => sum + own, 0);
+    const saves = dropped.reduce((sum, module) => sum + worth(module), 0);
     const importers = list([...new Set(edges.map(({ from }) => from.file))], 2);
     const reason = `if start-up can do without it and its ${count(dropped.length, 'module')}`;
     const isIndex = ({ to }: (typeof edges)[number]): boolean =>
@@ -79,7 +92,7 @@ function* loadLess(
   }
 }
 
-function* dedupe({ duplicates }: Facts): Generator<Advice> {
+function* dedupe({ duplicates }: Facts, worth: Worth): Generator<Advice> {
   for (const { name, copies } of duplicates) {
     const versions = [...new Set(copies.map(({ version }) => version ?? 'no version'))];
     yield {
@@ -87,7 +100,7 @@ function* dedupe({ duplicates }: Facts): Generator<Advice> {
       change: `Keep one copy of ${name}`,
       reason: `${copies.length} are loaded (${list(versions, 4)}); npm explain ${shellWord(name)} shows who wants each`,
       // The copies come slowest first, and that one is taken to stay.
-      saves: copies.slice(1).reduce((sum: number, { own }: PackageProfile) => sum + own, 0),
+      saves: copies.slice(1).reduce((sum, copy) => sum + worth(copy), 0),
     };
   }
 }

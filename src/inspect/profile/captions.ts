@@ -8,6 +8,7 @@ export const PARTS: readonly (readonly [part: keyof Parts, label: string])[] = [
   ['compile', 'compile'],
   ['execute', 'execute'],
   ['builtins', 'built-ins'],
+  ['loader', 'loader'],
   ['other', 'other'],
 ];
 

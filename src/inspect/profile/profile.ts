@@ -35,7 +35,9 @@ export interface Parts {
   compile: number;
   execute: number;
   builtins: number;
-  /** The rest of start-up: callbacks that ran after their module had loaded, and the loader's own start. */
+  /** Corelode loading its own code. */
+  loader: number;
+  /** The rest of start-up, which is mostly callbacks that ran after their module had loaded. */
   other: number;
 }
 
@@ -72,6 +74,6 @@ export interface Advice {
   readonly kind: 'run' | 'defer' | 'narrow' | 'dedupe' | 'lighten';
   readonly change: string;
   readonly reason: string;
-  /** At most this much of a cold start, or for `run` of a plain one. */
+  /** At most this much of a start on plain Node; without a plain run, of a cold start. */
   readonly saves: number;
 }

@@ -20,6 +20,7 @@ const CHECKS_PER_WAIT = 10;
 // Taken now, because the app may replace any of them.
 const { stringify } = JSON;
 const { keys } = Object;
+const { apply } = Reflect;
 const now = performance.now.bind(performance);
 const exit = process.exit.bind(process);
 const { nodeTiming } = performance;
@@ -57,7 +58,19 @@ function record({ output, loader, settle }: Instructions): void {
   if (loader === undefined) return;
   // Corelode leaves ES modules to Node if it finds that other code has loaded first.
   delete require.cache[__filename];
-  const { observe, system } = require(loader) as Running;
+  const span = <T>(id: string, work: () => T): T => {
+    events[events.length] = ['execute', now(), id, undefined];
+    try {
+      return work();
+    } finally {
+      events[events.length] = ['leave', now()];
+    }
+  };
+  const { observe, system } = span('corelode:start', () => require(loader) as Running);
+  // Addons are opened by Node's own handler, which reports nothing.
+  process.dlopen = new Proxy(process.dlopen, {
+    apply: (open, self, args) => span(String(args[0]?.filename ?? args[1]), () => apply(open, self, args)),
+  });
   system.esm.onHandOver(() => {
     handedOver = true;
   });

@@ -20,8 +20,9 @@ const rounded = (time: number): number => Math.round(time * 1000) / 1000;
 export function summarise(runs: Runs, entry: string, root: string): Profile {
   const catalogue = new Packages(root);
   const packageOf = (module: Loaded): Package | undefined => (isBuiltin(module) ? undefined : catalogue.of(module.id));
-  const loaded = replay(runs.cold.events);
-  const cold = measure(loaded, runs.cold.time, packageOf);
+  const replayed = replay(runs.cold.events);
+  const loaded = replayed.modules;
+  const cold = measure(replayed, runs.cold.time, packageOf);
   const warm = runs.warm && measure(replay(runs.warm.events), runs.warm.time, packageOf);
   const timed = (key: string | Package): Timed<Times> => ({
     ...(cold.times.get(key) as Times),
@@ -80,12 +81,12 @@ export function summarise(runs: Runs, entry: string, root: string): Profile {
 
 /** One run's times, by module id and by package. */
 function measure(
-  loaded: readonly Loaded[],
+  { modules: loaded, loader }: ReturnType<typeof replay>,
   whole: number,
   packageOf: (module: Loaded) => Package | undefined,
 ): { times: Map<string | Package, Times>; parts: Parts } {
   const times = new Map<string | Package, Times>();
-  const parts: Parts = { locate: 0, compile: 0, execute: 0, builtins: 0, other: whole };
+  const parts: Parts = { locate: 0, compile: 0, execute: 0, builtins: 0, loader, other: whole - loader };
   const timesOf = (key: string | Package): Times =>
     times.get(key) ?? (times.set(key, { ...NO_TIME }).get(key) as Times);
 

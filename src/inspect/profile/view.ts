@@ -16,6 +16,7 @@ const SHADES: Record<keyof Parts, readonly [keyof Paint, string]> = {
   compile: ['magenta', '▒'],
   execute: ['blue', '█'],
   builtins: ['cyan', '▓'],
+  loader: ['dim', '='],
   other: ['dim', '·'],
 };
 
@@ -71,8 +72,8 @@ export function view(profile: Profile, screen: Screen, paint: Paint): string {
   return [
     ...head,
     '',
-    ...table(`Of ${count(profile.packages.length, 'package')}, ms`, packageRows, screen, paint),
-    ...table(`Of ${count(profile.modules.length, 'module')}, ms`, moduleRows, screen, paint),
+    ...table(`${count(profile.packages.length, 'package')}, cold ms`, packageRows, screen, paint),
+    ...table(`${count(profile.modules.length, 'module')}, cold ms`, moduleRows, screen, paint),
     ...foot,
   ].join('\n');
 }
@@ -91,7 +92,7 @@ function comparison(profile: Profile, screen: Screen, paint: Paint): string[] {
     }).join('');
   };
   const legend = PARTS.map(
-    ([part, label]) => `${paint[SHADES[part][0]](SHADES[part][1])} ${label} ${figure(profile.parts[part])}`,
+    ([part, label]) => `${paint[SHADES[part][0]](SHADES[part][1])} ${label} ${profile.parts[part].toFixed(0)}`,
   );
   return [
     ...runs.map(({ run, label, time }) => {
@@ -99,7 +100,7 @@ function comparison(profile: Profile, screen: Screen, paint: Paint): string[] {
       const drawn = run === 'plain' || parts === undefined ? '━'.repeat(Math.round(time * scale)) : bar(parts);
       return `${label.padEnd(15)}${duration(time).padStart(9)}  ${drawn}${run === 'warm' ? ` ${paint.green(gain(profile))}` : ''}`.trimEnd();
     }),
-    `${paint.dim('cold:')} ${legend.join('  ')}`,
+    legend.join(screen.columns < 100 ? ' ' : '   '),
   ];
 }
 
