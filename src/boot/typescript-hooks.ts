@@ -1,6 +1,12 @@
-// TypeScript for Node's own ES loader, once that owns the ES modules. This runs on Node's thread for hooks, where
-// there is no image, so each start transforms the files again.
-import { isBuiltin, type LoadFnOutput, type LoadHook, type ResolveHook } from 'node:module';
+// TypeScript for Node's own ES loader, once that owns the ES modules. This mostly runs on Node's thread for hooks,
+// where there is no image, so each start transforms the files again.
+import {
+  isBuiltin,
+  type LoadFnOutput,
+  type LoadHookContext,
+  type ResolveFnOutput,
+  type ResolveHookContext,
+} from 'node:module';
 import { fileURLToPath } from 'node:url';
 import type { Transformed } from '../compile/typescript.js';
 import { disk } from '../files/disk.js';
@@ -8,6 +14,10 @@ import { FilesProbe } from '../files/probe.js';
 import type { Resolver, ResolverOptions } from '../resolve/resolver.js';
 import { formatByExtension, TypeScriptFiles, withSourceMap } from '../runtime/typescript.js';
 import { installedTools } from './tools/installed.js';
+
+/** The same hooks serve `module.register`, which deals in promises, and `registerHooks`, which does not. */
+type Eventual<T> = T | Promise<T>;
+type Next<Context, Output> = (request: string, context: Context) => Eventual<Output>;
 
 const tools = installedTools(__dirname);
 const probe = new FilesProbe(disk);
@@ -19,29 +29,50 @@ export function initialize(options: Pick<ResolverOptions, 'conditions' | 'addons
   resolver = tools.createResolver({ ...options, probe, isCore: isBuiltin });
 }
 
-export const resolve: ResolveHook = async (specifier, context, next) => {
+export function resolve(
+  specifier: string,
+  context: ResolveHookContext,
+  next: Next<ResolveHookContext, ResolveFnOutput>,
+): Eventual<ResolveFnOutput> {
+  if (isRequire(context)) return next(specifier, context);
   const parent = typeScriptAt(context.parentURL);
   const found = parent && tools.typeScript().resolve(resolver, probe, specifier, parent, 'import');
   files.reached(found);
-  const result = await next(found ?? specifier, context);
-  if (context.parentURL === undefined) entryUrl = result.url;
-  return result;
-};
+  return after(next(found ?? specifier, context), (result) => {
+    if (context.parentURL === undefined) entryUrl = result.url;
+    return result;
+  });
+}
 
-export const load: LoadHook = async (url, context, next): Promise<LoadFnOutput> => {
-  const filename = typeScriptAt(url);
+export function load(
+  url: string,
+  context: LoadHookContext,
+  next: Next<LoadHookContext, LoadFnOutput>,
+): Eventual<LoadFnOutput> {
+  const filename = isRequire(context) ? undefined : typeScriptAt(url);
   if (filename === undefined) return next(url, context);
+  const { format } = context;
   // Under this format Node reads any file, and leaves its text alone.
-  const loaded = await next(url, { ...context, format: 'module' });
-  if (loaded.format !== 'module' || loaded.source === undefined) return loaded;
-  const text =
-    typeof loaded.source === 'string' ? loaded.source : new TextDecoder().decode(loaded.source as Uint8Array);
-  const result = transform(filename, text);
-  // CommonJS that Node can run by itself is better left to it.
-  if (result.format === 'commonjs' && result.map === undefined) return next(url, context);
-  const source = result.format === 'module' ? withSourceMap(result) : facade(filename, result, url === entryUrl);
-  return { ...loaded, source };
-};
+  return after(next(url, { ...context, format: 'module' }), (loaded) => {
+    if (loaded.format !== 'module' || loaded.source === undefined) return loaded;
+    const text =
+      typeof loaded.source === 'string' ? loaded.source : new TextDecoder().decode(loaded.source as Uint8Array);
+    const result = transform(filename, text);
+    // CommonJS that Node can run by itself is better left to it.
+    if (result.format === 'commonjs' && result.map === undefined) return next(url, { ...context, format });
+    const source = result.format === 'module' ? withSourceMap(result) : facade(filename, result, url === entryUrl);
+    return { ...loaded, source };
+  });
+}
+
+/** `require` is still Corelode's, and knows TypeScript. */
+function isRequire({ conditions }: { conditions: Iterable<string> }): boolean {
+  return [...(conditions ?? [])].includes('require');
+}
+
+function after<T>(value: Eventual<T>, use: (value: T) => Eventual<T>): Eventual<T> {
+  return value instanceof Promise ? value.then(use) : use(value);
+}
 
 function typeScriptAt(url: string | undefined): string | undefined {
   const filename = url?.startsWith('file:') ? fileURLToPath(url) : undefined;
