@@ -4,7 +4,7 @@ const { binding: legacyBinding, getBuiltinModule } = process as typeof process &
 export const builtin: typeof process.getBuiltinModule = getBuiltinModule;
 
 /** One of the bindings that `process.binding` offers; undefined under the permission model, which withholds them. */
-export function nodeBinding<T>(name: 'fs' | 'natives' | 'zlib'): T | undefined {
+export function nodeBinding<T>(name: 'fs' | 'natives' | 'spawn_sync' | 'zlib'): T | undefined {
   return process.permission === undefined ? withoutDeprecations(() => legacyBinding(name) as T) : undefined;
 }
 

@@ -1,10 +1,10 @@
 import { basename, dirname, resolve, sep } from 'node:path';
+import { builtin, nodeBinding } from '../../host/builtin.js';
 import { programArray } from '../../host/realm.js';
 import type { Extractor } from './extract.js';
 import { wrap } from './intercept.js';
 import { type Mount, packedPath } from './mount.js';
 import { parseNodeCommand } from './node-command.js';
-import { quietly } from './quietly.js';
 
 /** Set to the pack's own file, it tells the pack to be Node for a child process and not to start the app. */
 export const AS_NODE = 'CORELODE_PACK_AS_NODE';
@@ -32,9 +32,9 @@ export class Children {
   }
 
   cover(): void {
-    const { ChildProcess } = process.getBuiltinModule('node:child_process');
+    const { ChildProcess } = builtin('node:child_process');
     // The synchronous functions meet nowhere that is public.
-    const synchronous = quietly(() => Reflect.get(process, 'binding')('spawn_sync'));
+    const synchronous = nodeBinding<object>('spawn_sync') ?? {};
     for (const owner of [ChildProcess.prototype, synchronous]) {
       wrap(owner, 'spawn', (original, self, args) => {
         if (typeof args[0]?.file === 'string' && Array.isArray(args[0].args)) this.#prepare(args[0]);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { type Failure, fileError } from '../../files/archive-files.js';
+import { builtin } from '../../host/builtin.js';
 import { program } from '../../host/realm.js';
 import { Descriptors, isWriting } from './descriptors.js';
 import { listDirectory, openDirectory } from './directories.js';
@@ -41,18 +42,19 @@ const WRITES = {
  */
 export class Overlay {
   readonly #mount: Mount;
+  readonly #extractor: Extractor;
   readonly #descriptors: Descriptors;
   readonly #operations: Record<string, Operation>;
-  #coversPromises = false;
 
   constructor(mount: Mount, extractor: Extractor) {
     this.#mount = mount;
+    this.#extractor = extractor;
     this.#descriptors = new Descriptors(mount);
     this.#operations = {
       ...this.#descriptors.operations,
       ...this.#reads(),
       ...this.#writes(),
-      cp: this.#cp(extractor),
+      cp: this.#cp(),
     };
   }
 
@@ -70,13 +72,18 @@ export class Overlay {
     for (const name of ['watch', 'watchFile', 'unwatchFile']) interceptSync(fs, name, this.#toPackFile);
     const blob = this.#on((path, options) => new program.global.Blob([files.readBytes(path)], options));
     interceptPromise(fs, 'openAsBlob', blob);
+    for (const name of ['chdir', 'loadEnvFile']) {
+      interceptSync(process, name, (args) => {
+        const path = packedPath(files, args[0]);
+        if (path !== undefined && files.kind(path) !== 'missing') args[0] = this.#extractor.extract(path);
+        return undefined;
+      });
+    }
   }
 
   /** Apart from `cover`, because Node takes over a millisecond to load `fs/promises`. */
   coverPromises(): void {
-    if (this.#coversPromises) return;
-    this.#coversPromises = true;
-    const promises = process.getBuiltinModule('node:fs/promises');
+    const promises = builtin('node:fs/promises');
     const openReal = promises.open as Callable;
     const open = this.#on((path, flags) => this.#descriptors.openHandle(path, flags, openReal));
     for (const [name, operation] of Object.entries({ ...this.#operations, open })) {
@@ -161,7 +168,7 @@ export class Overlay {
   }
 
   /** Node copies trees in native code, so it is given a real one. A filter still sees the packed paths. */
-  #cp(extractor: Extractor): Operation {
+  #cp(): Operation {
     const { files } = this.#mount;
     return (args) => {
       const dest = packedPath(files, args[1]);
@@ -172,7 +179,7 @@ export class Overlay {
       }
       const source = packedPath(files, args[0]);
       if (source === undefined || files.kind(source) === 'missing') return undefined;
-      const copy = extractor.extract(source);
+      const copy = this.#extractor.extract(source);
       const filter = args[2]?.filter;
       args[0] = copy;
       if (typeof filter === 'function') {

@@ -1,0 +1,3 @@
+{
+  "targets": [{ "target_name": "hello", "sources": ["hello.cc"] }]
+}
