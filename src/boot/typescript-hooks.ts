@@ -14,6 +14,7 @@ import { FilesProbe } from '../files/probe.js';
 import type { Resolver, ResolverOptions } from '../resolve/resolver.js';
 import { formatByExtension, TypeScriptFiles, withSourceMap } from '../runtime/typescript.js';
 import { installedTools } from './tools/installed.js';
+import { commonJsNames } from './tools/typescript-files.js';
 
 /** The same hooks serve `module.register`, which deals in promises, and `registerHooks`, which does not. */
 type Eventual<T> = T | Promise<T>;
@@ -86,7 +87,9 @@ function transform(filename: string, text: string): Transformed {
 
 /** An ES module that has Corelode load a CommonJS file, so that there is one instance of it, with a whole `require`. */
 function facade(filename: string, { code, converted }: Transformed, isMain: boolean): string {
-  const names = [...exportsOf(filename, code, new Set())].filter((name) => name !== 'default' && name.isWellFormed());
+  const names = [...(commonJsNames(filename, code, required) ?? [])].filter(
+    (name) => name !== 'default' && name.isWellFormed(),
+  );
   return [
     'import Module from "node:module";',
     `const loaded = Module._load(${JSON.stringify(filename)}, undefined, ${isMain});`,
@@ -98,29 +101,10 @@ function facade(filename: string, { code, converted }: Transformed, isMain: bool
   ].join('\n');
 }
 
-function exportsOf(filename: string, code: string, seen: Set<string>): Set<string> {
-  seen.add(filename);
-  const [own, reexports] = tools.syntax().commonJsExports(code);
-  const inherited = reexports.flatMap((request) => {
-    const file = requiredFile(request, filename);
-    const text = file === undefined || seen.has(file) ? undefined : probe.text(file);
-    if (file === undefined || text === undefined) return [];
-    const required = files.has(file)
-      ? tools.typeScript().transform(resolver, probe, file, text, 'commonjs').code
-      : text;
-    return [...exportsOf(file, required, seen)];
-  });
-  return new Set([...own, ...inherited]);
-}
-
-/** Undefined for a core module, or for a request that will fail when the file runs. */
-function requiredFile(request: string, parent: string): string | undefined {
-  try {
-    const typed = files.has(parent)
-      ? tools.typeScript().resolve(resolver, probe, request, parent, 'require')
-      : undefined;
-    return isBuiltin(request) ? undefined : (typed ?? resolver.resolveRequire(request, parent));
-  } catch {
-    return undefined;
-  }
+function required(request: string, parent: string): [file: string, code: string | undefined] {
+  const typed = files.has(parent) ? tools.typeScript().resolve(resolver, probe, request, parent, 'require') : undefined;
+  const file = typed ?? resolver.resolveRequire(request, parent);
+  const text = isBuiltin(file) ? undefined : probe.text(file);
+  if (text === undefined || !files.has(file)) return [file, text];
+  return [file, tools.typeScript().transform(resolver, probe, file, text, 'commonjs').code];
 }

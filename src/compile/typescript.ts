@@ -7,12 +7,17 @@ import {
   isEmptyExport,
   isModuleStatement,
   readScript,
+  requestsOf,
   type Script,
-  specifiersOf,
 } from './typescript/script.js';
 import { stripAsNode } from './typescript/strip.js';
 import { toCommonJs } from './typescript/to-commonjs.js';
-import { commonJsVariableEdits, jsonImportEdits, unusedImportEdits } from './typescript/to-module.js';
+import {
+  commonJsVariableEdits,
+  jsonImportCallEdits,
+  jsonImportEdits,
+  unusedImportEdits,
+} from './typescript/to-module.js';
 
 export type { Format, TypeScriptTools };
 
@@ -47,12 +52,12 @@ export function transformTypeScript(
   if (isModule) {
     const mayRequire = format !== 'module' || /\bimport\s+[\w$]+\s*=\s*require\b/.test(job.source);
     if (mayRequire) edits.push(...commonJsVariableEdits(script, commonJsNeeds(script), names));
-    edits.push(...jsonImportEdits(script));
+    edits.push(...jsonImportEdits(script, names));
   } else if (hasModuleSyntax) edits.push(...toCommonJs(script, names, options));
   else if (options.alwaysStrict)
     edits.push(insert(script.program.body[0]?.start ?? script.code.length, '"use strict"; '));
 
-  const { code, mappings } = applyEdits(script, edits);
+  const { code, mappings } = applyEdits(script, [...jsonImportCallEdits(script), ...edits]);
   return {
     code: code + names.declarations(),
     map: JSON.stringify({ version: 3, sources: [pathToFileURL(filename).href], names: mappedNames, mappings }),
@@ -65,30 +70,38 @@ const importsOrExports = (node: Script['program']['body'][number]): boolean =>
   isModuleStatement(node) && !isEmptyExport(node);
 
 /** Undefined if Node would fail on the file, as far as its text and its imports tell. */
-function asNodeRunsIt({ tools, source, format }: Job, transformed: Script): Transformed | undefined {
+function asNodeRunsIt(job: Job, transformed: Script): Transformed | undefined {
+  const { tools, source, format } = job;
   const isModuleLike = transformed.program.body.some(importsOrExports);
-  if (isModuleLike && (format === 'commonjs' || !specifiersOf(transformed).every(tools.resolvesUnderNode))) return;
+  if (isModuleLike && (format === 'commonjs' || !linksUnderNode(job, transformed))) return;
   const code = stripAsNode(source);
   const script = code === undefined ? undefined : readScript(tools.parseSync, { code, mappings: undefined });
   if (script === undefined) return;
 
-  const hasModuleSyntax =
-    script.hasTopLevelAwait || script.importMetas.length > 0 || script.program.body.some(isModuleStatement);
-  if (format !== 'module' && !hasModuleSyntax) {
-    return { code: script.code, map: undefined, format: 'commonjs', converted: false };
-  }
-  if (format === 'commonjs' || (format === undefined && commonJsNeeds(script).size > 0)) return;
-  if (!specifiersOf(script).every(tools.resolvesUnderNode)) return;
-  const edited = applyEdits(script, [...unusedImportEdits(script), ...jsonImportEdits(script)]);
-  return { code: edited.code, map: undefined, format: 'module', converted: false };
+  const isModule =
+    format === 'module' ||
+    script.hasTopLevelAwait ||
+    script.importMetas.length > 0 ||
+    script.program.body.some(isModuleStatement);
+  if (isModule && (format === 'commonjs' || (format === undefined && commonJsNeeds(script).size > 0))) return;
+  if (!requestsOf(script).every(({ specifier }) => tools.resolvesUnderNode(specifier))) return;
+  const edited = applyEdits(script, [...unusedImportEdits(script), ...jsonImportCallEdits(script)]);
+  return { code: edited.code, map: undefined, format: isModule ? 'module' : 'commonjs', converted: false };
+}
+
+/** The names are worth checking only where CommonJS, in which any name will do, is the alternative. */
+function linksUnderNode({ tools, format }: Job, script: Script): boolean {
+  return requestsOf(script).every(({ specifier, names, hasAttributes }) => {
+    const isRefusedJson = specifier.endsWith('.json') && (!hasAttributes || names.length > 0);
+    return !isRefusedJson && tools.resolvesUnderNode(specifier, format === undefined ? names : []);
+  });
 }
 
 /**
  * A file that names `.ts` files as Node wants stays a module even if it has, say, an enum. The files around it run
  * as modules, and a cycle cannot pass through both formats.
  */
-function isWrittenForNode({ tools, format }: Job, script: Script): boolean {
-  const specifiers = specifiersOf(script);
-  if (format !== undefined || commonJsNeeds(script).size > 0) return false;
-  return specifiers.some((specifier) => /\.m?ts$/.test(specifier)) && specifiers.every(tools.resolvesUnderNode);
+function isWrittenForNode(job: Job, script: Script): boolean {
+  if (job.format !== undefined || commonJsNeeds(script).size > 0) return false;
+  return requestsOf(script).some(({ specifier }) => /\.m?ts$/.test(specifier)) && linksUnderNode(job, script);
 }

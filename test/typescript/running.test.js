@@ -90,6 +90,36 @@ test('a file that awaits at the top level is a module, and can still use require
   prints(app, ['main.ts'], ['hello 1 true true']);
 });
 
+test('a script may import names that Node cannot see in a CommonJS package', (t) => {
+  const app = project(t, {
+    'main.ts': `import { hidden } from 'opaque'; console.log(hidden);`,
+    'node_modules/opaque/index.js': 'Object.assign(module.exports, { hidden: 1 });',
+  });
+  prints(app, ['main.ts'], ['1']);
+});
+
+for (const type of [undefined, 'module']) {
+  test(`JSON is imported in every way that TypeScript allows, with "type": ${type}`, (t) => {
+    const app = project(t, {
+      'package.json': { type, version: '1.2.3' },
+      'main.ts': `import all, { version as v } from './package.json'; import old from './package.json' assert { type: 'json' };
+        import('./package.json').then((late) => console.log(v, all.version, old.version, late.default.version));`,
+    });
+    prints(app, ['main.ts'], ['1.2.3 1.2.3 1.2.3 1.2.3']);
+  });
+}
+
+test('a tsconfig that cannot be used stops only a file that needs it', (t) => {
+  const app = project(t, {
+    'tsconfig.json': { extends: 'not-installed' },
+    'enum.ts': 'enum E {}',
+    'plain.mts': `import { one } from 'dep'; console.log(one as number, typeof require);`,
+    'node_modules/dep/index.js': 'exports.one = 1;',
+  });
+  assert.match(app.corelode(['enum.ts']).stderr, /Cannot use .*tsconfig\.json: File 'not-installed' not found/);
+  if (strips) sameAsNode(app, ['plain.mts']);
+});
+
 test('the entry may leave out its extension', (t) => {
   prints(project(t, { 'src/index.ts': 'enum E { A } console.log(E[0]);' }), ['src'], ['A']);
 });
@@ -148,10 +178,12 @@ test('JavaScript resolves as under Node, whatever TypeScript lies beside it', (t
 test('a program that Node can run by stripping types behaves as under Node', { skip: !strips }, (t) => {
   const app = project(t, {
     'tsconfig.json': { compilerOptions: { target: 'es2017', module: 'commonjs', strict: true } },
-    'main.ts': `import { unused } from './effect.ts'; import flagged from './flagged.cts';
+    'main.ts': `import { unused } from './effect.ts'; import flagged from './flagged.cts'; import { seen } from './passes-on.cjs';
       class A { field?: number }
       const add = (a: number, b: number): number => a + b;
-      console.log(new A(), String(add), flagged, typeof require, this, new Error().stack!.split('\\n')[1]);`,
+      console.log(new A(), String(add), flagged, seen, typeof require, this, new Error().stack!.split('\\n')[1]);`,
+    'passes-on.cjs': 'module.exports = require("./seen.cjs");',
+    'seen.cjs': 'exports.seen = 1;',
     'effect.ts': 'console.log("effect"); export const unused: number = 1;',
     'flagged.cts': 'exports.__esModule = true; exports.default = (function (this: unknown) { return typeof this; })();',
   });

@@ -12,8 +12,11 @@ export type Format = 'module' | 'commonjs';
 export interface TypeScriptTools {
   readonly transformSync: typeof import('oxc-transform').transformSync;
   readonly parseSync: ParseSync;
-  /** Whether Node's own rules for `import` find this specifier from the file. Asked only if Node strips types. */
-  resolvesUnderNode(specifier: string): boolean;
+  /**
+   * Whether Node's own rules for `import` find this specifier from the file, and these names there if it is CommonJS.
+   * Asked only if Node strips types.
+   */
+  resolvesUnderNode(specifier: string, names?: readonly string[]): boolean;
 }
 
 export interface Job {

@@ -1,4 +1,4 @@
-import type { BindingIdentifier, Class, Node, Program } from 'oxc-parser';
+import type { BindingIdentifier, Class, ImportExpression, Node, Program } from 'oxc-parser';
 import { awaits, eachChild, scopeOf } from '../scopes.js';
 import { type Edit, replace } from './edits.js';
 
@@ -14,6 +14,7 @@ export interface Reference {
 export interface Survey {
   readonly references: Reference[];
   readonly importMetas: Node[];
+  readonly importCalls: ImportExpression[];
   readonly hasTopLevelAwait: boolean;
   /** The classes that have decorators or an `accessor`, which no supported Node can run. */
   readonly decorated: { readonly node: Class; readonly parent: Node }[];
@@ -26,6 +27,7 @@ const NAMED_BY = new Set(['key', 'property', 'label', 'imported', 'exported']);
 export function survey(root: Node & { body: Statements }): Survey {
   const references: Reference[] = [];
   const importMetas: Node[] = [];
+  const importCalls: ImportExpression[] = [];
   let hasTopLevelAwait = false;
   const decorated: Survey['decorated'] = [];
   /** How many inner scopes now bind each name. */
@@ -50,6 +52,7 @@ export function survey(root: Node & { body: Statements }): Survey {
     if ((node.type === 'ClassDeclaration' || node.type === 'ClassExpression') && isDecorated(node)) {
       decorated.push({ node, parent });
     }
+    if (node.type === 'ImportExpression') importCalls.push(node);
     if (node.type === 'Property' && node.shorthand) shorthandAt = node.start;
     if (!inFunction && awaits(node)) hasTopLevelAwait = true;
 
@@ -63,7 +66,7 @@ export function survey(root: Node & { body: Statements }): Survey {
     shadow(names, -1);
   };
   for (const statement of root.body) visit(statement, root, false);
-  return { references, importMetas, hasTopLevelAwait, decorated };
+  return { references, importMetas, importCalls, hasTopLevelAwait, decorated };
 }
 
 function isDecorated({ decorators, body }: Class): boolean {

@@ -1,4 +1,4 @@
-import type { Node, Program } from 'oxc-parser';
+import type { ModuleExportName, Node, Program } from 'oxc-parser';
 import { declaredIn } from '../scopes.js';
 import type { Output } from './edits.js';
 import { type Survey, survey } from './references.js';
@@ -31,8 +31,32 @@ export function isEmptyExport(node: Node): boolean {
 
 export const isModuleStatement = (node: Node): boolean => /^(?:Import|Export)/.test(node.type);
 
-export function specifiersOf({ program }: Script): string[] {
-  return program.body.flatMap((node) => ('source' in node && node.source ? [node.source.value] : []));
+export const nameOf = (node: ModuleExportName): string => (node.type === 'Literal' ? node.value : node.name);
+
+export interface Request {
+  readonly specifier: string;
+  /** Those asked for, but for `default`. */
+  readonly names: readonly string[];
+  readonly hasAttributes: boolean;
+}
+
+/** The static imports and re-exports. */
+export function requestsOf({ program }: Script): Request[] {
+  return program.body.flatMap((node) => {
+    if (!('source' in node) || !node.source) return [];
+    const names = ('specifiers' in node ? node.specifiers : []).flatMap((specifier) => {
+      if (specifier.type === 'ImportSpecifier') return [nameOf(specifier.imported)];
+      return specifier.type === 'ExportSpecifier' ? [nameOf(specifier.local)] : [];
+    });
+    const hasAttributes = node.attributes.length > 0;
+    return [
+      {
+        specifier: node.source.value,
+        names: names.filter((name) => name !== 'default' && name !== 'module.exports'),
+        hasAttributes,
+      },
+    ];
+  });
 }
 
 /** The CommonJS variables that the script counts on: it neither declares them nor tests for them with `typeof`. */

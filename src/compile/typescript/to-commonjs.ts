@@ -1,18 +1,17 @@
 // Rewrites `import` and `export` as `require` and `exports`, to the same effect as tsc's and esbuild's output.
-import type { ExportDefaultDeclaration, ImportDeclaration, ModuleExportName, Node, StringLiteral } from 'oxc-parser';
+import type { ExportDefaultDeclaration, ImportDeclaration, Node, StringLiteral } from 'oxc-parser';
 import { namesOf } from '../scopes.js';
 import { type Edit, insert, replace } from './edits.js';
 import type { Names } from './helpers.js';
 import type { CompilerOptions } from './options.js';
 import { redirect } from './references.js';
-import { COMMONJS_NAMES, isModuleStatement, type Script } from './script.js';
+import { COMMONJS_NAMES, isModuleStatement, nameOf, type Script } from './script.js';
 
 /** With these, tsc's own build runs each import where it stands, and programs come to rely on that. */
 const IMPORTS_IN_PLACE = /^(?:commonjs|node)/;
 
 const quote = JSON.stringify;
 const member = (name: string): string => (/^[a-z_$][\w$]*$/i.test(name) ? `.${name}` : `[${quote(name)}]`);
-const nameOf = (node: ModuleExportName): string => (node.type === 'Literal' ? node.value : node.name);
 
 export function toCommonJs(script: Script, names: Names, options: CompilerOptions): Edit[] {
   return new Conversion(script, names, options).edits();

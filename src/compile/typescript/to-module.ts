@@ -1,18 +1,41 @@
 // What an ES module written in TypeScript needs beyond losing its types. Each edit mends something that would fail.
-import type { ImportDeclaration, Node } from 'oxc-parser';
+import type { ImportDeclaration, ImportSpecifier, Node } from 'oxc-parser';
 import { type Edit, insert, replace } from './edits.js';
 import type { Names } from './helpers.js';
-import type { Script } from './script.js';
+import { nameOf, type Script } from './script.js';
 
-/** TypeScript lets JSON be imported without an attribute, or with the older `assert`. */
-export function jsonImportEdits({ program, code }: Script): Edit[] {
+const AS_JSON = '{ type: "json" }';
+
+/** TypeScript lets JSON be imported without an attribute, with the older `assert`, and by the names of its members. */
+export function jsonImportEdits({ program, code }: Script, names: Names): Edit[] {
   return program.body.flatMap((node) => {
     if (!('source' in node) || !node.source) return [];
     const { end, value } = node.source;
-    if (node.attributes.length === 0) return value.endsWith('.json') ? [insert(end, ' with { type: "json" }')] : [];
+    if (node.type === 'ImportDeclaration' && value.endsWith('.json') && node.specifiers.some(isMemberImport)) {
+      const json = names.fresh('json');
+      const bindings = node.specifiers.map((specifier) => {
+        const key = isMemberImport(specifier) ? `[${JSON.stringify(nameOf(specifier.imported))}]` : '';
+        return `${specifier.local.name} = ${json}${key}`;
+      });
+      return [
+        replace(node, `import ${json} from ${JSON.stringify(value)} with ${AS_JSON}; const ${bindings.join(', ')};`),
+      ];
+    }
+    if (node.attributes.length === 0) return value.endsWith('.json') ? [insert(end, ` with ${AS_JSON}`)] : [];
     const keyword = /^\s*assert\b/.exec(code.slice(end, node.end))?.[0];
-    return keyword ? [replace({ start: end, end: end + keyword.length }, ' with'.padEnd(keyword.length))] : [];
+    return keyword ? [replace({ start: end, end: end + keyword.length }, ' with')] : [];
   });
+}
+
+function isMemberImport(specifier: Node): specifier is ImportSpecifier {
+  return specifier.type === 'ImportSpecifier' && nameOf(specifier.imported) !== 'default';
+}
+
+/** The same for `import()` of a name that plainly ends in `.json`. CommonJS needs this too. */
+export function jsonImportCallEdits({ importCalls, code }: Script): Edit[] {
+  return importCalls
+    .filter(({ source, options }) => !options && /\.json['"`]$/.test(code.slice(source.start, source.end)))
+    .map(({ source }) => insert(source.end, `, { with: ${AS_JSON} }`));
 }
 
 /** Declares those of `require`, `__filename` and `__dirname` that are needed. */
