@@ -33,6 +33,7 @@ function why() {
     'an export, by import': [['date-fns/format', '--import'], /Resolves to node_modules\/date-fns\/format.js/],
     'a 9 MB file': [['typescript'], /CommonJS/],
     'a wrong letter case': [['lodash-es/Map'], /Write 'lodash-es\/map'/],
+    'a package that is absent': [['left-pad'], /npm install left-pad/],
     'a misspelt package': [['exprss'], /Write 'express'/],
   };
   const rows = [20, NODE].flatMap((major) =>

@@ -7,8 +7,8 @@ import {
   INSTRUCTIONS_VARIABLE,
   type Instructions,
   type LoadEvent,
-  type Phase,
-  type Recording,
+  type Packed,
+  TYPE_CODES,
 } from './recording.js';
 
 /** Below this share of the time, a main thread is only doing a running server's chores. */
@@ -20,13 +20,29 @@ const CHECKS_PER_WAIT = 10;
 // Taken now, because the app may replace any of them.
 const { stringify } = JSON;
 const { keys } = Object;
+const { round } = Math;
 const { apply } = Reflect;
 const now = performance.now.bind(performance);
 const exit = process.exit.bind(process);
 const { nodeTiming } = performance;
 
 function record({ output, loader, settle }: Instructions): void {
-  const events: LoadEvent[] = [];
+  const log: number[] = [];
+  const names: string[] = [];
+  const places: Record<string, number> = Object.create(null);
+  const placeOf = (name: string | undefined): number => {
+    if (name === undefined) return -1;
+    places[name] ??= names.length;
+    names[places[name]] = name;
+    return places[name];
+  };
+  const note = (type: LoadEvent[0], id?: string, importer?: string): void => {
+    const at = log.length;
+    log[at] = TYPE_CODES[type];
+    log[at + 1] = round(now() * 1000);
+    log[at + 2] = placeOf(id);
+    log[at + 3] = placeOf(importer);
+  };
   let ending: Ending = 'exited';
   let handedOver = false;
   const worked = (): number => now() - nodeTiming.idleTime;
@@ -34,8 +50,8 @@ function record({ output, loader, settle }: Instructions): void {
   process.on('exit', () => {
     const time = worked() - start;
     // An exit in the middle of loading leaves spans open, and this brings their clocks up to date.
-    events[events.length] = ['leave', now()];
-    writeFileSync(output, stringify({ ending, handedOver, time, events } satisfies Recording));
+    note('leave');
+    writeFileSync(output, stringify({ ending, handedOver, time, names, log } satisfies Packed));
   });
 
   let loads = 0;
@@ -44,7 +60,7 @@ function record({ output, loader, settle }: Instructions): void {
   setInterval(() => {
     const time = now();
     // Under plain Node nothing reports ES modules, but loading those keeps the thread busy.
-    const loadsNow = loader === undefined ? keys(require.cache).length : events.length;
+    const loadsNow = loader === undefined ? keys(require.cache).length : log.length;
     if (loadsNow !== loads) loadedAt = time;
     if (loadsNow !== loads || worked() - quietSince.worked > settle * QUIET) quietSince = { time, worked: worked() };
     loads = loadsNow;
@@ -59,11 +75,11 @@ function record({ output, loader, settle }: Instructions): void {
   // Corelode leaves ES modules to Node if it finds that other code has loaded first.
   delete require.cache[__filename];
   const span = <T>(id: string, work: () => T): T => {
-    events[events.length] = ['execute', now(), id, undefined];
+    note('execute', id);
     try {
       return work();
     } finally {
-      events[events.length] = ['leave', now()];
+      note('leave');
     }
   };
   const { observe, system } = span('corelode:start', () => require(loader) as Running);
@@ -74,17 +90,7 @@ function record({ output, loader, settle }: Instructions): void {
   system.esm.onHandOver(() => {
     handedOver = true;
   });
-  observe({
-    enter(phase: Phase, id: string, importer: string | undefined): void {
-      events[events.length] = [phase, now(), id, importer];
-    },
-    leave(): void {
-      events[events.length] = ['leave', now()];
-    },
-    edge(importer: string | undefined, id: string): void {
-      events[events.length] = ['edge', now(), id, importer];
-    },
-  });
+  observe({ enter: note, leave: () => note('leave'), edge: (importer, id) => note('edge', id, importer) });
 }
 
 // Only this thread is recorded. Children and workers inherit the preload, but find no instructions.

@@ -54,12 +54,12 @@ export function replay(events: readonly LoadEvent[]): { modules: Loaded[]; loade
     charge(inner.owner, inner.phase, event[1] - before);
     before = event[1];
 
-    if (event[0] === 'leave') {
+    const [type, , id, importerName] = event;
+    if (type === 'leave') {
       if (open.length > 1) open.pop();
       located = inner.phase === 'locate' ? inner : undefined;
       continue;
     }
-    const [type, , id, importerName] = event;
     if (type !== 'edge' && (id.startsWith('corelode:') || inner.owner === 'loader')) {
       open.push({ phase: 'execute', owner: 'loader', own: 0 });
       continue;

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plainError } from '../../host/errors.js';
-import { INSTRUCTIONS_VARIABLE, type Instructions, type Recording } from './recording.js';
+import { INSTRUCTIONS_VARIABLE, type Instructions, type Recording, unpack } from './recording.js';
 import type { Runs } from './summary.js';
 
 export interface Plan {
@@ -81,7 +81,7 @@ async function runOnce(
   for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
   if (interrupted !== undefined) throw plainError('ERR_CORELODE_NO_PROFILE', `stopped by ${interrupted}`);
 
-  const recording = existsSync(output) ? JSON.parse(readFileSync(output, 'utf8')) : undefined;
+  const recording = existsSync(output) ? unpack(JSON.parse(readFileSync(output, 'utf8'))) : undefined;
   return { recording, exitCode: exitCode ?? 1, signal };
 }
 

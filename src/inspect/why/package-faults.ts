@@ -126,7 +126,7 @@ function notAPackage(failed: Attempt): Diagnosis | undefined {
 }
 
 function installedElsewhere(name: string, here: string): Diagnosis | undefined {
-  const top = upFrom(here).findLast((folder) => has(folder, 'package.json')) ?? projectOf(here);
+  const top = topOfProject(here);
   const folders = projectFolders(top);
   const workspace = folders.find((folder) => manifestIn(folder)?.name === name);
   if (workspace !== undefined && workspace === packageAround(here)) {
@@ -162,6 +162,13 @@ function installedElsewhere(name: string, here: string): Diagnosis | undefined {
     problem: `${name} is installed only globally, in ${globalFolder}, where Node does not look.`,
     fix,
   };
+}
+
+/** The root of the workspaces, or else the nearest folder where packages were installed. */
+function topOfProject(here: string): string {
+  const above = upFrom(projectOf(here)).filter((folder) => has(folder, 'package.json'));
+  const root = above.find((folder) => has(folder, 'pnpm-workspace.yaml') || manifestIn(folder)?.workspaces);
+  return root ?? above.find((folder) => has(folder, 'node_modules')) ?? above.at(-1) ?? projectOf(here);
 }
 
 /** The folders with a manifest at or below `top`. Workspaces are seldom nested, so one of them is not searched further. */

@@ -4,12 +4,13 @@ import type { Diagnosis } from './attempt.js';
 export function nearNames(wanted: string, names: Iterable<string>): string[] {
   const most = wanted.length < 3 ? 0 : wanted.length < 7 ? 1 : 2;
   // Measuring is slow, and a slip at both ends of one name is rare.
-  const ends = (name: string): string[] => [name.slice(0, 1).toLowerCase(), name.slice(-1).toLowerCase()];
-  const [first, last] = ends(wanted);
-  const sharesAnEnd = (name: string): boolean => ends(name)[0] === first || ends(name)[1] === last;
+  const lower = wanted.toLowerCase();
+  const sharesAnEnd = (name: string): boolean => name[0] === lower[0] || name.at(-1) === lower.at(-1);
   return [...new Set(names)]
-    .filter((name) => name !== wanted && Math.abs(name.length - wanted.length) <= most && sharesAnEnd(name))
-    .map((name) => ({ name, slips: distance(wanted.toLowerCase(), name.toLowerCase()) }))
+    .filter(
+      (name) => name !== wanted && Math.abs(name.length - wanted.length) <= most && sharesAnEnd(name.toLowerCase()),
+    )
+    .map((name) => ({ name, slips: distance(lower, name.toLowerCase()) }))
     .filter(({ slips }) => slips <= most)
     .sort((a, b) => a.slips - b.slips)
     .map(({ name }) => name);
