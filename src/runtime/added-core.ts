@@ -39,7 +39,7 @@ export function addCoreModules(system: System, files: Names): void {
 }
 
 /** Shows added core modules and bindings through `process`, which every module system in the thread shares. */
-export function addToProcess(system: System, files: Names, bindings: Names): void {
+export function addToProcess(system: System, files: Names, bindings: Names, openAddon = dlopen): void {
   if (Object.keys(files).length + Object.keys(bindings).length === 0) return;
   const { core, image } = system;
   const legacy = process as unknown as { binding(name: string): object };
@@ -47,11 +47,7 @@ export function addToProcess(system: System, files: Names, bindings: Names): voi
   const { getBuiltinModule } = process;
   const opened = new Map<string, unknown>();
   const open = (name: string): unknown => {
-    if (!opened.has(name)) {
-      const module = { exports: new program.Object() };
-      process.dlopen(module, bindings[name] as string);
-      opened.set(name, module.exports);
-    }
+    if (!opened.has(name)) opened.set(name, openAddon(bindings[name] as string));
     return opened.get(name);
   };
   const natives = (): object => {
@@ -66,6 +62,12 @@ export function addToProcess(system: System, files: Names, bindings: Names): voi
   process.getBuiltinModule = programFunction((id: string) =>
     typeof id === 'string' && core.isAdded(id) ? core.load(withoutScheme(id)) : getBuiltinModule(id),
   ) as typeof getBuiltinModule;
+}
+
+function dlopen(file: string): unknown {
+  const module = { exports: new program.Object() };
+  process.dlopen(module, file);
+  return module.exports;
 }
 
 function loaderOf({ Module }: System, name: string, file: string): () => unknown {

@@ -35,10 +35,10 @@ export class Compiler {
   /** Whether any source so far may reach Node's own `import()`. */
   hasEvaluators = false;
 
-  constructor(image: Image, tools: Tools) {
+  constructor(image: Image, tools: Tools, isThreads: boolean) {
     this.#image = image;
     this.#tools = tools;
-    this.#scripts = new Scripts(image);
+    this.#scripts = new Scripts(image, isThreads);
   }
 
   /** The source's function, or else why it has none: it is an ES module, or it is not valid at all. */

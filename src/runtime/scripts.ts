@@ -8,14 +8,15 @@ import { registerSourceMap } from './source-maps.js';
 
 const { createCachedData, runInThisContext } = Script.prototype;
 const NodeScript = Script;
-const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
 
 /** Turns a module's script into its value, with V8's saved code where the image has it. */
 export class Scripts {
   readonly #image: Image;
+  readonly #loader: number | undefined;
 
-  constructor(image: Image) {
+  constructor(image: Image, isThreads: boolean) {
     this.#image = image;
+    this.#loader = isThreads ? constants.USE_MAIN_CONTEXT_DEFAULT_LOADER : undefined;
   }
 
   /** Whether `restore` can be expected to succeed. */
@@ -33,7 +34,7 @@ export class Scripts {
       debug?.(`compiling ${filename}: its part of the image is damaged`);
       return undefined;
     }
-    const script = create(found.text, filename, found.code);
+    const script = create(found.text, filename, found.code, this.#loader);
     if (script.cachedDataRejected) this.#keep(unit, script, found.text, true);
     debug?.(script.cachedDataRejected ? `compiling ${filename}: V8 refused its saved code` : `reused ${filename}`);
     unit.value = run(script, filename);
@@ -42,7 +43,7 @@ export class Scripts {
 
   /** Throws V8's error for bad syntax. Without `content`, nothing is remembered. */
   compile(content: Content | undefined, key: string, filename: string, text: string, savesCode: boolean): unknown {
-    const script = create(text, filename, undefined);
+    const script = create(text, filename, undefined, this.#loader);
     const value = run(script, filename);
     debug?.(`compiled ${filename}`);
     if (content !== undefined) {
@@ -70,7 +71,12 @@ function unitOf({ units }: Content, key: string): Unit | undefined {
   return undefined;
 }
 
-function create(text: string, filename: string, cachedData: Buffer | undefined): Script {
+function create(
+  text: string,
+  filename: string,
+  cachedData: Buffer | undefined,
+  importModuleDynamically: number | undefined,
+): Script {
   return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData, importModuleDynamically });
 }
 

@@ -15,12 +15,13 @@ export class Shared {
   readonly compiler: Compiler;
   readonly typeScript: TypeScript;
 
-  constructor(image: Image, tools: Tools, flags: Flags) {
+  /** Unless the functions are for the thread's own system, an `import()` in code that they evaluate is refused. */
+  constructor(image: Image, tools: Tools, flags: Flags, isThreads = true) {
     this.image = image;
     this.tools = tools;
     this.flags = flags;
     this.locator = new Locator(image, tools, flags, node.isBuiltin);
-    this.compiler = new Compiler(image, tools);
+    this.compiler = new Compiler(image, tools, isThreads);
     this.typeScript = new TypeScript(this);
   }
 }

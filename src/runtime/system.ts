@@ -1,4 +1,5 @@
 import type { Flags } from '../host/flags.js';
+import type { Content } from '../image/content.js';
 import type { Image } from '../image/image.js';
 import { compileSteps } from './commonjs/compile.js';
 import { loadStep } from './commonjs/load.js';
@@ -6,6 +7,7 @@ import { Marks } from './commonjs/marks.js';
 import { resolveSteps } from './commonjs/resolve.js';
 import type { Compiler } from './compiler.js';
 import { CoreModules } from './core-modules.js';
+import type { Embedder } from './embedder.js';
 import { EsModules } from './esm/es-modules.js';
 import type { Locator } from './locator.js';
 import { type CommonJsModule, type ModuleClass, NodeModule, type Steps } from './node-loader.js';
@@ -21,6 +23,8 @@ export interface Failure {
 /** One module system: a `Module` object, the steps that fill its cache, its core modules and its ES modules. */
 export class System {
   readonly Module: ModuleClass;
+  /** Undefined for the thread's own system. */
+  readonly embedder: Embedder | undefined;
   readonly image: Image;
   readonly flags: Flags;
   readonly locator: Locator;
@@ -42,8 +46,9 @@ export class System {
   nodeCompiles = false;
 
   /** `sample` is a module that Node has loaded, to learn from how Node marks one. */
-  constructor(Module: ModuleClass, shared: Shared, sample: object) {
+  constructor(Module: ModuleClass, shared: Shared, sample: object, embedder?: Embedder) {
     this.Module = Module;
+    this.embedder = embedder;
     this.image = shared.image;
     this.flags = shared.flags;
     this.locator = shared.locator;
@@ -52,6 +57,15 @@ export class System {
     this.marks = new Marks(sample);
     this.esm = new EsModules(this, Module === NodeModule);
     this.steps = { _load: loadStep(this), ...resolveSteps(this), ...compileSteps(this) };
+  }
+
+  read(filename: string): Content {
+    return this.embedder ? this.embedder.read(filename) : this.image.contents.ofFile(filename);
+  }
+
+  /** Nothing is worked out from JSON, so an image does not keep it. */
+  readJson(filename: string): string {
+    return this.embedder ? this.embedder.read(filename).text() : this.image.sightings.files.readText(filename);
   }
 
   explained<T>(error: T, identifier: string, from: string | null | undefined, kind: Failure['kind']): T {

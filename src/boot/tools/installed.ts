@@ -27,7 +27,7 @@ export function evaluateTool<T>(text: string, name: string): T {
 }
 
 /** The tools of the installed package, whose bundles are in the folder `dist`. */
-export function installedTools(dist: string): Tools {
+export function installedTools(dist: string): Tools & { readonly openAddon: OpenAddon } {
   const once = <T>(name: string, finish: (bundle: never) => T): (() => T) => {
     let tool: T | undefined;
     return () => {
@@ -48,6 +48,7 @@ export function installedTools(dist: string): Tools {
     return addons.get(name) as T;
   }) satisfies OpenAddon;
   return {
+    openAddon,
     createResolver,
     syntax: once('syntax', (bundle: { create(open: OpenAddon): Syntax }) => bundle.create(openAddon)),
     typeScript: once('typescript', (bundle: { create(open: OpenAddon): TypeScriptTool }) => bundle.create(openAddon)),

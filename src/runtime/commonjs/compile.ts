@@ -15,7 +15,7 @@ const stripsTypes = Boolean(process.features.typescript);
 
 /** `Module.prototype.load` and `_compile`, and the handlers of `.js` and `.json`. */
 export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | '.js' | '.json'> {
-  const { Module, locator, compiler, typeScript, marks } = system;
+  const { Module, locator, compiler, typeScript, marks, embedder } = system;
   const { image } = system;
   const { sightings } = image;
   const importFor = (filename: string): ImportFunction => system.esm.importFor(filename);
@@ -55,16 +55,15 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
   }
 
   function loadJs(this: unknown, module: CommonJsModule, filename: string): void {
-    if (system.nodeReads || !isAbsolute(filename)) {
+    if (system.nodeReads || (!isAbsolute(filename) && !embedder)) {
       Reflect.apply(node['.js'], this, [module, filename]);
       return;
     }
     sightings.advance();
     const format = formatOf(filename);
-    const isReadByHook = fs.readFileSync !== node.readFileSync;
+    const isReadByHook = fs.readFileSync !== node.readFileSync && !embedder;
     const text = isReadByHook ? fs.readFileSync(filename, 'utf8') : undefined;
-    const content =
-      text === undefined ? image.contents.ofFile(filename) : image.contents.ofText(filename, String(text));
+    const content = text === undefined ? system.read(filename) : image.contents.ofText(filename, String(text));
     marks.setFormat(module, format);
     if (module._compile !== _compile) {
       handedOut = { filename, text: content.text(), content };
@@ -101,7 +100,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       (as: string | undefined): CommonJsFunction =>
       () =>
         compileInNode(module, content.text(), filename, as);
-    if (system.nodeCompiles || (format !== 'module' && isWrapperReplaced())) return inNode(format);
+    if (system.nodeCompiles || (format !== 'module' && isWrapperReplaced() && !embedder)) return inNode(format);
     if (format !== 'module') {
       const fn = observer
         ? during('compile', filename, undefined, () => compiler.commonJs(content, filename, importFor))
@@ -142,6 +141,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
     format: string | undefined,
   ): unknown {
     const text = String(source);
+    if (embedder) return embedder.compile(module, text, filename, format);
     if (format === 'module' || mayCallImport(text) || mayEvaluateImport(text) || /^\s*(import|export)\b/m.test(text)) {
       system.esm.handOver(`Node compiles ${filename}`);
     }
@@ -154,7 +154,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       return;
     }
     const text =
-      fs.readFileSync === node.readFileSync ? sightings.files.readText(filename) : fs.readFileSync(filename, 'utf8');
+      fs.readFileSync === node.readFileSync || embedder ? system.readJson(filename) : fs.readFileSync(filename, 'utf8');
     if (nodeMajor > 20) marks.setFormat(module, 'json');
     setOwn(
       module,

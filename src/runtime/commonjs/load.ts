@@ -10,7 +10,7 @@ const { indexOf, push, splice } = Array.prototype;
 
 /** `Module._load`: the cache first, then core modules, then a new module. */
 export function loadStep(system: System): Steps['_load'] {
-  const { Module, core, marks } = system;
+  const { Module, core, marks, embedder } = system;
   const { sightings } = system.image;
   /** Where each request from each folder led. It is believed while that module is in the cache. */
   const earlier = new Map<string, Map<string, string>>();
@@ -35,7 +35,8 @@ export function loadStep(system: System): Steps['_load'] {
     const known = requests?.get(request);
     if (known !== undefined && Module._cache[known] !== undefined) {
       observer?.edge(parent?.filename ?? undefined, known);
-      return cachedExports(Module._cache[known], parent);
+      const standIn = embedder?.required(parent, known);
+      return standIn ? standIn.exports : cachedExports(Module._cache[known] as CommonJsModule, parent);
     }
     let filename = request;
     if (!request.startsWith('node:')) {
@@ -46,6 +47,8 @@ export function loadStep(system: System): Steps['_load'] {
       throw codedError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${request}`);
     }
     observer?.edge(parent?.filename ?? undefined, core.has(filename) ? `node:${withoutScheme(filename)}` : filename);
+    const standIn = embedder?.required(parent, filename);
+    if (standIn) return standIn.exports;
     const cached = request.startsWith('node:') ? undefined : Module._cache[filename];
     if (cached !== undefined) {
       // Node's ES loader caches a module before it runs it, and only Node can tell whether that has begun.
@@ -57,7 +60,7 @@ export function loadStep(system: System): Steps['_load'] {
 
     const module = new Module(filename, parent);
     if (isMain) {
-      setOwn(process, 'mainModule', module);
+      setOwn(embedder ?? process, 'mainModule', module);
       setOwn(module.require, 'main', module);
       module.id = '.';
     }

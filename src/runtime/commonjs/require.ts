@@ -26,7 +26,7 @@ export function requireFor(system: System, module: CommonJsModule): unknown {
   const made = require as typeof require & Record<string, unknown>;
   (resolve as typeof resolve & { paths: unknown }).paths = programFunction(paths);
   made.resolve = programFunction(resolve);
-  made.main = process.mainModule;
+  made.main = (system.embedder ?? process).mainModule;
   made.extensions = Module._extensions;
   made.cache = Module._cache;
   return programFunction(made);

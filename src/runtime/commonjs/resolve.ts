@@ -17,6 +17,7 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
 
   /** Whether the program has changed what Node's resolver sees, so that only it can answer. */
   function isNodesToAnswer(conditions: ReadonlySet<string> | undefined): boolean {
+    if (system.embedder) return false;
     return (
       system.nodeResolves ||
       fs.realpathSync !== node.realpathSync ||

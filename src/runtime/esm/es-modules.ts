@@ -84,6 +84,8 @@ export class EsModules {
     this.onFirstLink?.();
     this.onFirstLink = undefined;
     try {
+      const { embedder } = this.#system;
+      if (embedder) return embedder.link(() => this.graph.load(url, attributes, create));
       return this.graph.load(url, attributes, create);
     } catch (error) {
       if (!(error instanceof NeedsNode)) throw error;
@@ -130,6 +132,12 @@ export class EsModules {
 
   import(specifier: unknown, options: unknown, importer: Importer): Promise<unknown> {
     if (this.node?.isDone) return this.node.import(specifier, options, importer);
+    const { embedder } = this.#system;
+    if (embedder) return embedder.import(() => this.#import(specifier, options, importer));
+    return this.#import(specifier, options, importer);
+  }
+
+  #import(specifier: unknown, options: unknown, importer: Importer): Promise<unknown> {
     return new program.Promise((resolve, reject) => {
       const text = specifierText(specifier);
       const attributes = attributesOf(options);
@@ -149,7 +157,7 @@ export class EsModules {
   require(module: CommonJsModule, filename: string, content: Content): boolean {
     const url = pathToFileURL(filename).href;
     if (module[this.#system.marks.isMain] && this.onEntry && !this.node?.isDone) {
-      setOwn(process, 'mainModule', undefined);
+      setOwn(this.#system.embedder ?? process, 'mainModule', undefined);
       this.onEntry(url);
       return true;
     }

@@ -49,6 +49,7 @@ export class Graph {
 
   /** Resolves, for a request that is about to be loaded. */
   locate(specifier: string, importer: Importer): string {
+    if (this.#system.embedder) return this.#system.embedder.locate(specifier, importer);
     if (observer === undefined) return this.resolve(specifier, importer);
     const from = importer.filename ?? importer.url;
     const url = during('locate', specifier, from, () => this.resolve(specifier, importer));

@@ -44,6 +44,7 @@ export class Kinds {
 
   /** Whether a hook is on the reads of Node's ES loader that cannot be called from here. */
   get hookOnReads(): string | undefined {
+    if (this.#system.embedder) return undefined;
     if (nodeMajor > 20) return fs.realpathSync === node.realpathSync ? undefined : 'fs.realpathSync';
     const { readFile } = fs.promises;
     if (readFile !== node.readFile && isNodeFunction(readFile, 'internal/fs/promises')) node.readFile = readFile;
@@ -84,13 +85,15 @@ export class Kinds {
   }
 
   #read(url: string, filename: string): Content {
-    const { contents } = this.#system.image;
-    if (nodeMajor === 20 || fs.readFileSync === node.readFileSync) return contents.ofFile(filename);
-    return contents.ofText(filename, String(fs.readFileSync(new URL(url))));
+    const system = this.#system;
+    if (nodeMajor === 20 || fs.readFileSync === node.readFileSync || system.embedder) return system.read(filename);
+    return system.image.contents.ofText(filename, String(fs.readFileSync(new URL(url))));
   }
 
   #other(url: string, attributes: Attributes | undefined): EsModule {
     if (url.startsWith('node:')) return this.#core(url);
+    const embedded = this.#system.embedder?.moduleAt(url);
+    if (embedded !== undefined) return embedded;
     const { protocol, pathname } = new URL(url);
     if (protocol !== 'data:') {
       const onWindows =
@@ -115,12 +118,12 @@ export class Kinds {
   }
 
   #jsonFile(url: string, filename: string): EsModule {
-    const { Module, image } = this.#system;
+    const { Module } = this.#system;
     // `require` and `import` share a JSON file's value, unless the URL has a query.
     const isShared = !/[?#]/.test(url);
     let cached = isShared ? Module._cache[filename] : undefined;
     if (!cached?.loaded) {
-      const exports = parseJson(image.sightings.files.readText(filename), filename);
+      const exports = parseJson(this.#system.readJson(filename), filename);
       cached = Object.assign(new program.Object(), { exports, loaded: true }) as CommonJsModule;
       if (isShared) Module._cache[filename] = cached;
     }
@@ -178,7 +181,7 @@ export class Kinds {
 
   /** The names that Node's lexer finds in the file, and in the files whose exports it passes on. */
   #commonJsNames(first: string, firstContent: Content): Set<string> {
-    const { Module, compiler, image, typeScript } = this.#system;
+    const { Module, compiler, typeScript } = this.#system;
     const names = new Set<string>();
     const files = new Map([[first, firstContent]]);
     for (const [filename, content] of files) {
@@ -193,7 +196,7 @@ export class Kinds {
           const extension = extname(found);
           if (files.has(found) || !isAbsolute(found) || (extension !== '.js' && Module._extensions[extension]))
             continue;
-          const text = image.contents.ofFile(found);
+          const text = this.#system.read(found);
           files.set(found, typeScript.is(found) ? typeScript.javaScript(found, text).content : text);
         } catch {
           // Running the module will report it, if that `require` is ever reached.
@@ -221,7 +224,7 @@ function json(url: string, value: unknown): EsModule {
   return alreadyRun(module);
 }
 
-function alreadyRun(module: EsModule): EsModule {
+export function alreadyRun(module: EsModule): EsModule {
   module.finish(module.produce?.() ?? []);
   module.complete();
   module.status = 'evaluated';
