@@ -9,6 +9,7 @@ import { requireStack } from '../commonjs/resolve.js';
 import type { ImportFunction } from '../compiler.js';
 import { restoreImportInFunctionText } from '../function-text.js';
 import type { CommonJsModule, Parent } from '../node-loader.js';
+import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
 import { Bodies } from './bodies.js';
 import {
@@ -85,8 +86,10 @@ export class EsModules {
     this.onFirstLink = undefined;
     try {
       const { embedder } = this.#system;
-      if (embedder) return embedder.link(() => this.graph.load(url, attributes, create));
-      return this.graph.load(url, attributes, create);
+      const load = (): EsModule => this.graph.load(url, attributes, create);
+      if (embedder) return embedder.link(load);
+      // In a profile, linking counts as part of compiling the graph's root.
+      return observer ? during('compile', url, undefined, load) : this.graph.load(url, attributes, create);
     } catch (error) {
       if (!(error instanceof NeedsNode)) throw error;
       if (this.node === undefined)
