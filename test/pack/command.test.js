@@ -36,9 +36,11 @@ test('TypeScript packs, with its paths and the positions in its source', (t) => 
 });
 
 test('the same app gives the same bytes from any folder, and packing writes one file', (t) => {
-  const [first, second] = [project(t, APP), project(t, APP)].map((app) => packed(app, 'main.ts').file);
-  assert.ok(readFileSync(first).equals(readFileSync(second)));
-  assert.deepEqual(readdirSync(dirname(first)), ['app.cjs']);
+  for (const form of Object.values(FORMS)) {
+    const [first, second] = [project(t, APP), project(t, APP)].map((app) => packed(app, 'main.ts', form).file);
+    assert.ok(readFileSync(first).equals(readFileSync(second)));
+    assert.equal(readdirSync(dirname(first)).length, 1);
+  }
 });
 
 test('an earlier pack among the files of the app is not packed into the next', (t) => {
@@ -75,6 +77,15 @@ test('only --train runs the app, and either way an executable starts from compil
     assert.match(stderr, /reused \/corelode-pack\/b\.js/);
     assert.doesNotMatch(stderr, /compil/);
   }
+});
+
+test('training covers a worker that the end of the app cuts short', (t) => {
+  const app = project(t, {
+    'main.js': `new (require('worker_threads').Worker)(__dirname + '/job.js').on('message', () => process.exit())`,
+    'job.js': `require('worker_threads').parentPort.on('message', () => {}).postMessage(1)`,
+  });
+  const { stderr } = packed(app, 'main.js', ['--train']).run([], { env: { NODE_DEBUG: 'corelode' } });
+  assert.match(stderr, /reused \/corelode-pack\/job\.js/);
 });
 
 test('--verify passes a faithful pack, and keeps the earlier output when the two differ', (t) => {

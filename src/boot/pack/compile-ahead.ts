@@ -8,8 +8,10 @@ import { ROOT } from './mount.js';
 export type Plan = [place: string, kind: 'commonjs' | 'module', requires: string[]][];
 
 /** Fills the image with what a start would resolve and compile, and runs none of it. It is saved at exit. */
-export function compileAhead(system: System, planFile: string): void {
+export function compileAhead(system: System, entry: string, planFile: string): void {
   const { Module, compiler, image, typeScript } = system;
+  Module._findPath(entry, null, true);
+  attempt(() => Module._resolveFilename(entry, null, true));
   for (const [place, kind, requires] of JSON.parse(disk.readText(planFile)) as Plan) {
     const file = join(ROOT, place);
     const module = new Module(file);
@@ -22,6 +24,10 @@ export function compileAhead(system: System, planFile: string): void {
       compiler.commonJs(content, file, (filename) => system.esm.importFor(filename));
     } else attempt(() => system.esm.link(pathToFileURL(file).href));
     for (const request of requires) attempt(() => Module._resolveFilename(request, module));
+  }
+  // An import of CommonJS asks for its file once more, by its full path.
+  for (const { kind, filename } of system.esm.graph.modules.values()) {
+    if (kind === 'commonjs' && filename !== undefined) attempt(() => Module._resolveFilename(filename, null));
   }
 }
 

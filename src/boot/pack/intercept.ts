@@ -1,5 +1,5 @@
 import * as timers from 'node:timers';
-import { program } from '../../host/realm.js';
+import { program, setOwn } from '../../host/realm.js';
 
 // Taken once, so that a test's fake timers do not hold up reads.
 const { setImmediate } = timers;
@@ -22,6 +22,17 @@ export function wrap(
   name: string,
   apply: (original: Callable, self: unknown, args: Arguments) => unknown,
 ): void {
+  const lazy = Object.getOwnPropertyDescriptor(owner, name);
+  if (lazy?.get !== undefined && lazy.configurable) {
+    // Node loads some of its modules when a function of theirs is first read.
+    const get = (): unknown => {
+      setOwn(owner, name, lazy.get?.call(owner));
+      wrap(owner, name, apply);
+      return Reflect.get(owner, name);
+    };
+    Object.defineProperty(owner, name, { get, set: (value) => setOwn(owner, name, value) });
+    return;
+  }
   const original: unknown = Reflect.get(owner, name);
   if (typeof original === 'function') Reflect.set(owner, name, new Proxy(original as Callable, { apply }));
 }

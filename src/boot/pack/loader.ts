@@ -12,7 +12,7 @@ import { type Launch, takeOver } from './take-over.js';
 
 /** Why a pack's code is being started in this thread. */
 export type Role =
-  | { readonly as: 'script'; readonly module: NodeJS.Module; readonly isMain: boolean }
+  | { readonly as: 'script'; readonly module: NodeJS.Module; readonly isMain: boolean; readonly trains?: true }
   | { readonly as: 'executable' }
   /** Without a file, the worker goes on to run code that it was given. */
   | { readonly as: 'worker'; readonly file?: string; readonly imports?: boolean }
@@ -20,6 +20,7 @@ export type Role =
   | { readonly as: 'compiler'; readonly plan: string };
 
 const MOUNTED = Symbol.for('corelode.pack');
+const WORKERS_SETTLE = 700;
 const EVAL_GLOBALS = ['require', 'module', 'exports', '__filename', '__dirname'];
 
 /** The entry of a pack's main bundle. */
@@ -45,6 +46,7 @@ export function start(launch: Launch & { readonly role: Role }): unknown {
       const { module, isMain } = role;
       if (isMain || isChild) delete NodeModule._cache[module.filename];
       takeOver(launch, isChild ? undefined : entry, module);
+      if (role.trains) waitForWorkersAtExit();
       if (isMain) return run(entry);
       if (!isChild) module.exports = NodeModule._load(entry, module as unknown as CommonJsModule);
       return undefined;
@@ -65,7 +67,9 @@ export function start(launch: Launch & { readonly role: Role }): unknown {
       return hooksFor(running.system, running.mount.files);
     }
     case 'compiler':
-      return compileAhead(takeOver(launch, entry).system, role.plan);
+      // The image is for a start with no flags.
+      process.execArgv = [];
+      return compileAhead(takeOver(launch, entry).system, entry, role.plan);
   }
 }
 
@@ -90,6 +94,15 @@ function standInForNode(launch: Launch): unknown {
   const result = module._compile(`return eval(${JSON.stringify(code)})`, name);
   if (prints) program.global.console.log(result);
   return undefined;
+}
+
+/** A worker saves its image once its start has settled, and would be ended before that by a short run. */
+function waitForWorkersAtExit(): void {
+  let hasWorkers = false;
+  process.on('worker', () => {
+    hasWorkers = true;
+  });
+  process.on('exit', () => hasWorkers && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, WORKERS_SETTLE));
 }
 
 function isMainThread(): boolean {
