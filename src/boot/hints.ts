@@ -1,11 +1,12 @@
 import { sep } from 'node:path';
 import { builtin } from '../host/builtin.js';
 import { programFunction } from '../host/realm.js';
+import { exitWithError } from '../runtime/esm/uncaught.js';
 import type { Failure, System } from '../runtime/system.js';
 import { failureIn } from './failures.js';
 
 type Fatal = (error: unknown, fromPromise: boolean) => boolean;
-type Internals = { _fatalException: Fatal; reallyExit(code: number): never };
+type Internals = { _fatalException: Fatal };
 export type Hint = (identifier: string, fromFile: string, kind: Failure['kind']) => string | undefined;
 
 /** On a terminal, says under the error why a module was not found, when that ends the program. */
@@ -30,8 +31,6 @@ export function hintAtFatalFailures(system: System, loadHint: () => Hint): void 
     const hint = hintFor(thrown as object);
     if (hint === undefined) return false;
     // Nothing runs after Node has printed a fatal error, so to get below it, the error is printed here.
-    const text = builtin('node:util').inspect(thrown, { colors: process.stderr.hasColors() });
-    builtin('node:fs').writeSync(2, `${text}\n\nNode.js ${process.version}\n\n${hint}\n`);
-    return internals.reallyExit(Number(process.exitCode ?? 1));
+    return exitWithError(thrown, `\n${hint}\n`);
   });
 }

@@ -1,6 +1,6 @@
 import { resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { builtin, nodeSourceHas } from '../host/builtin.js';
+import { nodeSourceHas } from '../host/builtin.js';
 import { program } from '../host/realm.js';
 import { nodeMajor } from '../host/version.js';
 import { filenameOf } from '../runtime/esm/kinds.js';
@@ -9,8 +9,8 @@ import { rethrow } from '../runtime/esm/uncaught.js';
 import { node } from '../runtime/node-loader.js';
 import { observer } from '../runtime/observer.js';
 import type { System } from '../runtime/system.js';
+import { UnsettledAwait } from './unsettled-await.js';
 
-const UNSETTLED_AWAIT = 13;
 const { queueMicrotask } = program.global;
 
 /** `Module.runMain`: runs the `--import` preloads and then the entry, of either kind. */
@@ -52,7 +52,12 @@ function linkEntry({ esm }: System, url: string, main: string): EsModule | undef
 /** The newest Nodes run an entry that does not await as they run a CommonJS one. */
 function runAtOnce(system: System, url: string, main: string): void {
   const { esm } = system;
-  const entry = linkEntry(system, url, main);
+  let entry: EsModule | undefined;
+  try {
+    entry = linkEntry(system, url, main);
+  } catch (error) {
+    rethrow(error);
+  }
   if (entry === undefined) return;
   if (esm.isAsync(entry)) return void runEntry(system, url, main, []);
   esm.evaluateNow(entry);
@@ -61,7 +66,7 @@ function runAtOnce(system: System, url: string, main: string): void {
 
 async function runEntry(system: System, url: string, main: string, preloads: readonly string[]): Promise<void> {
   const { esm, locator } = system;
-  const watch = new UnsettledAwait(system.flags.state('warnings') !== false);
+  const watch = new UnsettledAwait(system);
   try {
     for (const specifier of preloads) {
       const folder = locator.folder(process.cwd());
@@ -83,36 +88,5 @@ async function runEntry(system: System, url: string, main: string, preloads: rea
     queueMicrotask(() => rethrow(error, true));
   } finally {
     watch.stop();
-  }
-}
-
-/** Gives Node's exit code to a process that runs out of work while its entry still awaits. */
-class UnsettledAwait {
-  #isStarted = false;
-  #hasDrained = false;
-  readonly #warns: boolean;
-
-  constructor(warns: boolean) {
-    this.#warns = warns;
-  }
-
-  readonly #drained = (): void => {
-    this.#hasDrained = true;
-  };
-
-  readonly #exiting = (): void => {
-    if (!this.#hasDrained || process.exitCode !== undefined) return;
-    process.exitCode = UNSETTLED_AWAIT;
-    if (nodeMajor > 20 && !process.env.NODE_NO_WARNINGS && this.#warns)
-      builtin('node:fs').writeSync(2, 'Warning: Detected unsettled top-level await\n');
-  };
-
-  start(): void {
-    if (!this.#isStarted) process.on('beforeExit', this.#drained).on('exit', this.#exiting);
-    this.#isStarted = true;
-  }
-
-  stop(): void {
-    if (this.#isStarted) process.off('beforeExit', this.#drained).off('exit', this.#exiting);
   }
 }

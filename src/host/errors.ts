@@ -1,9 +1,9 @@
-import { program, setOwn } from './realm.js';
+import { program, programFunction, setOwn } from './realm.js';
 
 export type CodedError = Error & { code: string };
 type ErrorKind = 'Error' | 'TypeError' | 'SyntaxError' | 'RangeError';
 
-/** An error in the shape of Node's own, whose stack begins `Error [CODE]: message`. */
+/** An error in the shape of Node's own, whose stack and text begin `Error [CODE]: message`. */
 export function codedError(code: string, message: string, kind: ErrorKind = 'Error', details?: object): CodedError {
   const error = new program[kind](message);
   // V8 fixes the stack's first line when it captures the stack, from the name at that moment.
@@ -11,8 +11,13 @@ export function codedError(code: string, message: string, kind: ErrorKind = 'Err
   Error.captureStackTrace(error, codedError);
   void error.stack;
   Reflect.deleteProperty(error, 'name');
+  Object.defineProperty(error, 'toString', { value: withCodeShown, writable: true, configurable: true });
   return withCode(error, code, details);
 }
+
+const withCodeShown = programFunction(function (this: CodedError): string {
+  return `${this.name} [${this.code}]: ${this.message}`;
+});
 
 /** An error whose code is only a property, as `MODULE_NOT_FOUND` is. */
 export function plainError(code: string, message: string, details?: object): CodedError {

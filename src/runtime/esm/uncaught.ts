@@ -1,10 +1,12 @@
 import { writeSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { disk } from '../../files/disk.js';
+import { builtin } from '../../host/builtin.js';
+import { program } from '../../host/realm.js';
 
 type Fatal = (error: unknown, fromPromise: boolean) => boolean;
 
-const internals = process as unknown as { _fatalException: Fatal };
+const internals = process as unknown as { _fatalException: Fatal; reallyExit(code: number): never };
 const write = writeSync;
 let thrown: { error: unknown; fromPromise: boolean } | undefined;
 let isWatching = false;
@@ -21,11 +23,22 @@ export function rethrow(error: unknown, fromPromise = false): never {
     internals._fatalException = (uncaught, origin): boolean => {
       const ours = thrown !== undefined && Object.is(thrown.error, uncaught) ? thrown : undefined;
       const isHandled = fatal(uncaught, origin || ours?.fromPromise === true);
-      if (!isHandled && ours && !origin) showOrigin(uncaught);
-      return isHandled;
+      if (isHandled || !ours || origin) return isHandled;
+      showOrigin(uncaught);
+      // V8 knows no place for what a promise job throws, and Node would print an empty one. Only Node can print the
+      // place of an error in parsing.
+      const isFromParser = uncaught instanceof program.SyntaxError && !uncaught.stack?.startsWith('file:');
+      return ours.fromPromise && !isFromParser && exitWithError(uncaught);
     };
   }
   throw [error, 'node-do-not-add-exception-line'][0];
+}
+
+/** Prints a fatal error as Node does, then `more`, and exits. The `exit` event must have been emitted. */
+export function exitWithError(error: unknown, more = ''): never {
+  const colors = process.stderr.hasColors?.() ?? false;
+  write(2, `${builtin('node:util').inspect(error, { colors, depth: 5 })}\n\nNode.js ${process.version}\n${more}`);
+  return internals.reallyExit(Number(process.exitCode ?? 1));
 }
 
 function showOrigin(error: unknown): void {
