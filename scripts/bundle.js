@@ -14,6 +14,10 @@ export function realmBundle(entry, outfile, options = {}) {
   return bundle(entry, outfile, {
     banner: { js: '(function (require, process, Buffer, URL) {\n"use strict";\nconst module = {};' },
     footer: { js: 'return module.exports;\n})' },
+    // Each kilobyte is read at every start. Lines stay short, since Node prints the one that an uncaught error came from.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 100,
     // The lexer's other build is WebAssembly, which costs more to start than it saves.
     alias: { 'cjs-module-lexer': './node_modules/cjs-module-lexer/lexer.js' },
     ...options,

@@ -1,4 +1,5 @@
 import { constants, createContext, Script } from 'node:vm';
+import { checksum } from '../image/checksum.js';
 import { Store, shortHash } from '../image/store.js';
 
 /** The loader's bundles are each one function of these, since its realm has nothing of Node's. */
@@ -22,7 +23,9 @@ export interface LoaderCode {
  */
 export function evaluateLoader<T>(text: string, key: string, embedded?: Uint8Array): { loader: T; code: LoaderCode } {
   const { execArgv, env } = process;
-  const fullKey = `${key} ${execArgv.filter((arg) => arg.startsWith('--')).join(' ')} ${env.NODE_OPTIONS ?? ''}`;
+  const setting = `${key} ${execArgv.filter((arg) => arg.startsWith('--')).join(' ')} ${env.NODE_OPTIONS ?? ''}`;
+  // V8 copies code that does not start on a multiple of eight bytes.
+  const fullKey = setting.padEnd(setting.length + (-(HEADER + setting.length) & 7));
   const name = `loader-${shortHash(fullKey)}.code`;
   const saved = embedded ? { covered: -1, code: embedded } : readCode(name, fullKey);
   const script = new Script(text, { filename: FRAME_NAME, cachedData: saved?.code });
@@ -34,25 +37,23 @@ export function evaluateLoader<T>(text: string, key: string, embedded?: Uint8Arr
   };
 }
 
-/**
- * The file is a byte of `covered`, the key, and the code twice. Comparing two copies finds damage as a checksum does,
- * and needs no module that Node has not loaded already.
- */
+/** The file is a checksum of the rest, a byte of `covered`, the key, and the code. */
+const HEADER = 5;
+
 function readCode(name: string, key: string): { covered: number; code: Uint8Array } | undefined {
   const file = Store.usual()?.open(name);
   if (file === undefined) return undefined;
   const bytes = Buffer.allocUnsafeSlow(Math.min(file.size, 2 ** 24));
-  const isWhole = file.read(bytes, bytes.length, 0);
+  const start = HEADER + Buffer.byteLength(key);
+  const isWhole = bytes.length > start && file.read(bytes, bytes.length, 0);
   file.close();
-  const start = 1 + Buffer.byteLength(key);
-  const middle = (start + bytes.length) / 2;
-  const code = bytes.subarray(start, middle);
-  const isSound = isWhole && bytes.toString('utf8', 1, start) === key && code.equals(bytes.subarray(middle));
-  return isSound && code.length > 0 ? { covered: bytes[0] as number, code } : undefined;
+  const isSound =
+    isWhole && bytes.readUInt32LE(0) === checksum(bytes.subarray(4)) && bytes.toString('utf8', HEADER, start) === key;
+  return isSound ? { covered: bytes[4] as number, code: bytes.subarray(start) } : undefined;
 }
 
 export function writeCode(store: Store, { script, name, key }: LoaderCode, covered: number): void {
-  const code = script.createCachedData();
-  const parts = [Uint8Array.of(covered), Buffer.from(key), code, code];
-  store.replace(name, (file) => parts.map((part) => file.append(part))).close();
+  const bytes = Buffer.concat([Uint8Array.of(0, 0, 0, 0, covered), Buffer.from(key), script.createCachedData()]);
+  bytes.writeUInt32LE(checksum(bytes.subarray(4)));
+  store.replace(name, (file) => file.append(bytes)).close();
 }

@@ -59,10 +59,7 @@ export function install(setup: Setup): Installed {
     sealed: setup.sealed,
     // A worker learns its entry only after the preloads, so the image is opened by its first use.
     beforeUse: open,
-    onNews: () => {
-      saver.took(WAYS.cold);
-      saver.schedule();
-    },
+    onNews: () => saver.schedule(),
   });
   let isWarm = false;
   function open(): Owner {
@@ -82,7 +79,7 @@ export function install(setup: Setup): Installed {
 
   const shared = new Shared(image, setup.tools, flags);
   const system = new System(NodeModule, shared, setup.sample);
-  system.esm.onFirstLink = (): void => saver.took(isWarm ? WAYS.warmEsModules : WAYS.coldEsModules);
+  system.esm.onFirstLink = (): void => saver.took(isWarm ? WAYS.esModules : 0);
   for (const step of Object.keys(system.steps) as (keyof Steps)[]) {
     // A step that someone patched first stays theirs.
     if (setup.ranEarlier && !isNodeFunction(node[step], 'internal/modules/cjs/loader')) continue;

@@ -11,8 +11,11 @@ const LONGEST_WAIT = 600_000;
 const later = setTimeout;
 const { on } = process;
 
-/** Ways through the loader. Its own saved code is renewed when a start takes one that the code does not cover. */
-export const WAYS = { cold: 1, warm: 2, coldEsModules: 4, warmEsModules: 8 } as const;
+/**
+ * Ways through a warm start. The loader's own saved code is renewed when a start takes one that it does not cover.
+ * A cold start saves none, since what only that needs would slow every other.
+ */
+export const WAYS = { warm: 1, esModules: 2 } as const;
 
 /** Saves when start-up settles, since servers seldom exit, and again at exit. A start with no news sets up neither. */
 export class Saver {

@@ -19,6 +19,13 @@ export function withoutDeprecations<T>(work: () => T): T {
   }
 }
 
+const { moduleLoadList } = process as unknown as { moduleLoadList: string[] };
+
+/** Whether Node has loaded its module `id`. */
+export function isLoaded(id: string): boolean {
+  return Reflect.apply(Array.prototype.includes, moduleLoadList, [`NativeModule ${id}`]);
+}
+
 let sources: Record<string, string> | undefined;
 
 /** Whether one of this Node's own modules holds `text`. It tells of changes that reached several release lines. */

@@ -170,11 +170,16 @@ export class Answers {
     const sightings = this.#sightings;
     const asked = this.#facts[fact * 3];
     const found = this.#strings[this.#facts[fact * 3 + 2] as number];
-    if (found !== 'missing' && found !== NO_TEXT) {
-      const believedSince = asked === KIND ? sightings.stretch : this.#forgottenAt;
-      if ((this.#heldAt[fact] as number) >= believedSince) return true;
-    }
     const path = this.#strings[this.#facts[fact * 3 + 1] as number] as string;
+    if (found === 'missing' || found === NO_TEXT) {
+      // Most facts are of this sort, and there is nothing to note of a path that is still missing.
+      if (sightings.files.stamp(path) === undefined) {
+        this.#heldAt[fact] = sightings.moment;
+        return true;
+      }
+    } else if ((this.#heldAt[fact] as number) >= (asked === KIND ? sightings.stretch : this.#forgottenAt)) {
+      return true;
+    }
     const now =
       asked === KIND
         ? sightings.kind(path)

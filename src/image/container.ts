@@ -1,4 +1,4 @@
-import { builtin, nodeBinding } from '../host/builtin.js';
+import { checksum } from './checksum.js';
 
 /**
  * An image's bytes: blobs, then an index in JSON, then a footer of four 32-bit numbers (the index's length and
@@ -21,15 +21,6 @@ export interface Bytes {
   readonly size: number;
   /** Fills the first `length` bytes of `target`. False if they cannot be had. */
   read(target: Uint8Array, length: number, position: number): boolean;
-}
-
-type Crc32 = (data: Uint8Array, start: number) => number;
-let crc32: Crc32 | undefined;
-
-function checksum(bytes: Uint8Array): number {
-  // The call beneath `zlib.crc32`, which spares a start the loading of `zlib` and `stream`.
-  crc32 ??= (nodeBinding<{ crc32: Crc32 }>('zlib') ?? builtin('node:zlib')).crc32;
-  return crc32(bytes, 0);
 }
 
 export class ContainerReader {

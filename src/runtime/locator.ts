@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import type { Probe } from '../files/files.js';
 import type { Flags } from '../host/flags.js';
 import type { Context } from '../image/answers.js';
@@ -72,7 +72,17 @@ export class Locator {
   }
 
   modulePaths(folder: Folder): readonly string[] {
-    folder.modulePaths ??= nodeModulePaths(folder.path);
+    if (folder.modulePaths !== undefined) return folder.modulePaths;
+    const { path } = folder;
+    const end = path.lastIndexOf(sep);
+    const name = path.slice(end + 1);
+    if (sep !== '/' || end <= 0 || name === '' || path.includes('/.') || path.includes('//')) {
+      folder.modulePaths = nodeModulePaths(path);
+    } else {
+      // A plain name adds one to its parent's, and the strings are shared.
+      const above = this.modulePaths(this.folder(path.slice(0, end)));
+      folder.modulePaths = name === 'node_modules' ? above : [`${path}/node_modules`, ...above];
+    }
     return folder.modulePaths;
   }
 

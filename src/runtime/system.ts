@@ -36,6 +36,8 @@ export class System {
   readonly steps: Steps;
   /** An `import` gets what a CommonJS module exported when it finished, whatever it has assigned since. */
   readonly exportsAtLoad = new WeakMap<CommonJsModule, unknown>();
+  /** A module that has been located with none of the program's code run since, so that its file needs no second look. */
+  located: CommonJsModule | undefined;
   /** Told of each error for an identifier that was not found. */
   onFailure: ((error: object, failure: Failure) => void) | undefined;
 

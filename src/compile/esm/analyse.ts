@@ -57,9 +57,8 @@ export function analyse(program: Program, source: string): Analysis | undefined 
   const { checkpoints, isInert } = followSteps(steps, inert, slotOf);
   const locals = [...imported].filter((name) => uses.evaluates || uses.imports.has(name));
   const importOf = (name: string): Import => {
-    const [request, imported] = imports.get(name) as Import;
-    const members = uses.evaluates ? null : uses.imports.get(name);
-    return members ? [request, [...members]] : imported === undefined ? [request] : [request, imported];
+    const entry = imports.get(name) as Import;
+    return uses.imports.get(name) && !uses.evaluates ? [entry[0], entry[1] ?? null, true] : entry;
   };
   const traits =
     (steps.length > 0 ? Trait.hasCode : 0) |

@@ -2,10 +2,10 @@
 export type Request = string | readonly [specifier: string, attributes: Readonly<Record<string, string>>];
 
 /**
- * A name taken from the request with this number. No name means the namespace, and a list means a namespace of which
- * the code only ever reads these members.
+ * A name taken from the request with this number, or with no name its namespace. `onlyMembers` says that the code does
+ * nothing with it but read members by name.
  */
-export type Import = readonly [request: number, name?: string | readonly string[]];
+export type Import = readonly [request: number, name?: string | null, onlyMembers?: true];
 
 /** A slot is one exported variable. Slots are numbered in the order in which they are initialised. */
 export const Slot = {

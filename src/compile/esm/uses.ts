@@ -5,8 +5,8 @@ import type { Edit, Write } from './record.js';
 
 /** What a module's code does with its imports and exports, and what else in it matters to a function around it. */
 export interface Uses {
-  /** For each import that the code names: the members that it reads, or null if it uses the value itself. */
-  readonly imports: Map<string, Set<string> | null>;
+  /** For each import that the code names: whether it only reads members of it by name. */
+  readonly imports: Map<string, boolean>;
   readonly writes: Write[];
   readonly edits: Edit[];
   awaits: boolean;
@@ -66,7 +66,7 @@ export function findUses(
 
   function read({ name, start, end }: Identifier, isShorthand = false): undefined {
     if (imported.has(name)) {
-      if (!namespaces.has(name) || !isShadowed(name)) uses.imports.set(name, null);
+      if (!namespaces.has(name) || !isShadowed(name)) uses.imports.set(name, false);
     } else if (name === 'arguments' && withArguments === 0) {
       uses.edits.push([start, end, isShorthand ? `arguments:${NO_ARGUMENTS}` : NO_ARGUMENTS]);
     }
@@ -77,7 +77,7 @@ export function findUses(
     if (node.type === 'Identifier') {
       const { name, start, end } = node;
       if (!(imported.has(name) || assignable.has(name)) || isShadowed(name)) return;
-      if (imported.has(name)) uses.imports.set(name, null);
+      if (imported.has(name)) uses.imports.set(name, false);
       const named = node === target && value && isNameless(value) ? value.start : undefined;
       uses.writes.push({ name, start, end, inFunction: functions > 0, shorthand, named });
     } else if (node.type === 'MemberExpression') {
@@ -117,12 +117,11 @@ export function findUses(
         const { object, property } = node;
         if (
           object.type === 'Identifier' &&
-          namespaces.has(object.name) &&
+          imported.has(object.name) &&
           !node.computed &&
           property.type === 'Identifier'
         ) {
-          if (!uses.imports.has(object.name)) uses.imports.set(object.name, new Set());
-          uses.imports.get(object.name)?.add(property.name);
+          if (!uses.imports.has(object.name)) uses.imports.set(object.name, true);
           return;
         }
         visit(object);

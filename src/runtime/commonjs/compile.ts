@@ -5,7 +5,7 @@ import { program, setOwn } from '../../host/realm.js';
 import { nodeMajor } from '../../host/version.js';
 import type { Content } from '../../image/content.js';
 import type { CommonJsFunction, ImportFunction } from '../compiler.js';
-import { type CommonJsModule, NodeModule, node, type Steps } from '../node-loader.js';
+import { type CommonJsModule, type Extension, NodeModule, node, type Steps } from '../node-loader.js';
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
 import { requireFor } from './require.js';
@@ -29,7 +29,9 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
     }
     if (nodeMajor === 20 || !this.filename) this.filename = filename;
     if (nodeMajor === 20 || !this.paths) this.paths = Module._nodeModulePaths(dirname(filename));
-    Module._extensions[extensionOf(filename)]?.(this, filename);
+    const handler = Module._extensions[extensionOf(filename)];
+    if (handler !== loadJs || Module._nodeModulePaths !== system.steps._nodeModulePaths) system.located = undefined;
+    Reflect.apply(handler as Extension, Module._extensions, [this, filename]);
     this.loaded = true;
   }
 
@@ -59,7 +61,8 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       Reflect.apply(node['.js'], this, [module, filename]);
       return;
     }
-    sightings.advance();
+    if (system.located !== module) sightings.advance();
+    system.located = undefined;
     const format = formatOf(filename);
     const isReadByHook = fs.readFileSync !== node.readFileSync && !embedder;
     const text = isReadByHook ? fs.readFileSync(filename, 'utf8') : undefined;

@@ -76,6 +76,9 @@ export function loadStep(system: System): Steps['_load'] {
     }
     let hasLoaded = false;
     sightings.depth++;
+    const { steps } = system;
+    const isUnhooked = Module._resolveFilename === steps._resolveFilename && module.load === steps.load && !observer;
+    system.located = isUnhooked && Module._findPath === steps._findPath ? module : undefined;
     // With no `catch`, an uncaught error is still shown at the line that threw it.
     try {
       module.load(filename);

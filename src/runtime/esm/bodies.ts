@@ -1,14 +1,14 @@
 import type { ClosedScript, OpenScript, Setter } from '../../compile/esm/generate.js';
 import type { Shape } from '../../compile/esm/record.js';
 import { observer } from '../observer.js';
-import { type Binding, type EsModule, type Members, NAMESPACE, UNSET } from './module.js';
+import { type Binding, type EsModule, NAMESPACE, UNSET } from './module.js';
 
 /** What running a body needs from the module system around it. */
 export interface BodyHost {
   script(module: EsModule): unknown;
   importKeyword(module: EsModule): unknown;
   namespace(module: EsModule): object;
-  view(members: Members, importer: EsModule): object;
+  view(module: EsModule): object;
   ran(): void;
 }
 
@@ -26,7 +26,7 @@ export class Bodies {
 
   /** A binding's value now, or `UNSET`. */
   read({ module, slot }: Binding): unknown {
-    if (slot === NAMESPACE) return this.#host.namespace(module);
+    if (slot < 0) return slot === NAMESPACE ? this.#host.namespace(module) : this.#host.view(module);
     if (module.isDeferred) this.#force(module);
     return module.read(slot);
   }
@@ -88,8 +88,7 @@ export class Bodies {
   #imports(module: EsModule, late?: ReadonlySet<number>): unknown[] {
     const values: unknown[] = [];
     for (let index = 0; index < module.imports.length; index++) {
-      const each = module.imports[index] as Binding | Members;
-      values.push(late?.has(index) ? undefined : 'slot' in each ? this.read(each) : this.#host.view(each, module));
+      values.push(late?.has(index) ? undefined : this.read(module.imports[index] as Binding));
     }
     return values;
   }
@@ -143,8 +142,8 @@ export class Bodies {
       const module = path[path.length - 1] as EsModule;
       const before = path.length;
       for (let index = 0; module.isDeferred && index < module.imports.length; index++) {
-        const each = module.imports[index] as Binding | Members;
-        if ('slot' in each && each.slot !== NAMESPACE && each.module.isDeferred) path.push(each.module);
+        const each = module.imports[index] as Binding;
+        if (each.slot >= 0 && each.module.isDeferred) path.push(each.module);
       }
       if (path.length > before) continue;
       path.pop();

@@ -57,7 +57,7 @@ export class EsModules {
       script: (module) => this.graph.script(module),
       importKeyword: (module) => this.#importKeyword(module),
       namespace: (module) => this.namespaces.of(module),
-      view: (members, importer) => this.namespaces.view(members, importer),
+      view: (module) => this.namespaces.view(module),
       ran: () => system.compiler.hasEvaluators && this.watchForEvaluatedImport(),
     });
     this.graph = new Graph(system, this.#bodies);

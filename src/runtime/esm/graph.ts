@@ -69,7 +69,8 @@ export class Graph {
       if (root.status !== 'new') return root;
       const hook = this.kinds.hookOnReads;
       if (hook !== undefined) throw new NeedsNode(`a hook on ${hook}`);
-      for (let index = 0; index < added.length; index++) this.#loadRequests(added[index] as EsModule, added);
+      const found = new Map<unknown, Map<string, EsModule>>();
+      for (let index = 0; index < added.length; index++) this.#loadRequests(added[index] as EsModule, added, found);
       const order = link(root);
       for (let index = 0; index < order.length; index++) this.#prepare(order[index] as EsModule);
       for (let index = 0; index < order.length; index++) (order[index] as EsModule).status = 'linked';
@@ -114,13 +115,31 @@ export class Graph {
     return module;
   }
 
-  #loadRequests(module: EsModule, added: EsModule[]): void {
+  /** `found` has where each folder's requests have led in this load, since most are made by many of its files. */
+  #loadRequests(module: EsModule, added: EsModule[], found: Map<unknown, Map<string, EsModule>>): void {
     const { requests } = module.record;
+    if (requests.length === 0) return;
+    const { typeScript, embedder } = this.#system;
+    const isAsOthers = module.filename !== undefined && !observer && !embedder && !typeScript.is(module.filename);
+    const place = isAsOthers ? module.folder : module;
+    let known = found.get(place);
+    if (known === undefined) {
+      known = new Map();
+      found.set(place, known);
+    }
     for (let index = 0; index < requests.length; index++) {
       const request = requests[index] as Request;
-      const isPlain = typeof request === 'string';
-      const url = this.locate(isPlain ? request : request[0], module);
-      module.dependencies.push(this.#get(url, isPlain ? undefined : request[1], added));
+      let dependency: EsModule | undefined;
+      if (typeof request !== 'string') {
+        dependency = this.#get(this.locate(request[0], module), request[1], added);
+      } else {
+        dependency = known.get(request);
+        if (dependency === undefined) {
+          dependency = this.#get(this.locate(request, module), undefined, added);
+          known.set(request, dependency);
+        }
+      }
+      module.dependencies.push(dependency);
     }
   }
 

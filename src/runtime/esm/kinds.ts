@@ -1,7 +1,7 @@
 import { extname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Slot } from '../../compile/esm/record.js';
-import { builtin, isNodeFunction, nodeSourceHas } from '../../host/builtin.js';
+import { builtin, isLoaded, isNodeFunction, nodeSourceHas } from '../../host/builtin.js';
 import { codedError } from '../../host/errors.js';
 import { program } from '../../host/realm.js';
 import { nodeMajor } from '../../host/version.js';
@@ -46,6 +46,8 @@ export class Kinds {
   get hookOnReads(): string | undefined {
     if (this.#system.embedder) return undefined;
     if (nodeMajor > 20) return fs.realpathSync === node.realpathSync ? undefined : 'fs.realpathSync';
+    // Nobody can have patched a module that has not been loaded, and loading it takes two milliseconds.
+    if (!isLoaded('internal/fs/promises')) return undefined;
     const { readFile } = fs.promises;
     if (readFile !== node.readFile && isNodeFunction(readFile, 'internal/fs/promises')) node.readFile = readFile;
     return readFile === node.readFile ? undefined : 'fs.promises.readFile';

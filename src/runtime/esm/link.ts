@@ -1,10 +1,13 @@
 import { type Import, type Shape, Slot } from '../../compile/esm/record.js';
 import { missingExport } from './errors.js';
 import { dependencyOf, resolveExport } from './exports.js';
-import { type Binding, type EsModule, type Members, NAMESPACE } from './module.js';
+import { type Binding, type EsModule, NAMESPACE, VIEW } from './module.js';
 
 const NONE: readonly number[] = [];
 const PLAIN: Shape = { isOpen: false, live: NONE, late: NONE };
+
+/** Above any index, and still a small integer: one `Infinity` would have V8 lay out every module again. */
+const CLOSED = 2 ** 29;
 
 /** Gives orders across all graphs, so that modules linked at different times can be compared. */
 let nextOrder = 0;
@@ -63,7 +66,7 @@ function sortGraph(root: EsModule): { order: EsModule[]; open: Set<EsModule> } {
     let earliest = module.order;
     for (let member: EsModule | undefined; member !== module; ) {
       member = stack.pop() as EsModule;
-      member.dfsAncestorIndex = Number.POSITIVE_INFINITY;
+      member.dfsAncestorIndex = CLOSED;
       earliest = Math.min(earliest, member.order);
     }
     if (earliest < module.order)
@@ -82,21 +85,12 @@ function bind(module: EsModule, root: EsModule): void {
   }
 }
 
-function bindImport(module: EsModule, entry: Import, root: EsModule): Binding | Members {
+function bindImport(module: EsModule, entry: Import, root: EsModule): Binding {
   const source = dependencyOf(module, entry);
   const name = entry[1];
-  if (name === undefined) return { module: source, slot: NAMESPACE };
-  if (typeof name !== 'string') {
-    const bindings = name.map((member) => resolveExport(source, member));
-    return {
-      module: source,
-      names: name,
-      bindings: bindings.map((each) => (typeof each === 'object' && each) || undefined),
-    };
-  }
-  const binding = resolveExport(source, name);
-  if (binding === null || binding === 'ambiguous') throw missingExport(module, entry[0], name, binding, root);
-  return binding;
+  const binding = typeof name === 'string' ? resolveExport(source, name) : { module: source, slot: NAMESPACE };
+  if (binding === null || binding === 'ambiguous') throw missingExport(module, entry[0], name as string, binding, root);
+  return binding.slot === NAMESPACE && entry[2] ? { module: binding.module, slot: VIEW } : binding;
 }
 
 function shapeOf(module: EsModule, open: ReadonlySet<EsModule>): Shape {
@@ -104,10 +98,10 @@ function shapeOf(module: EsModule, open: ReadonlySet<EsModule>): Shape {
   const live: number[] = [];
   const late: number[] = [];
   for (let index = 0; index < module.imports.length; index++) {
-    const binding = module.imports[index] as Binding | Members;
-    if (!('slot' in binding)) continue;
-    const { module: source, slot } = binding;
-    if (isOpen ? source.mayChange(slot) : (source.record.slots[slot] ?? 0) & Slot.live) live.push(index);
+    const { module: source, slot } = module.imports[index] as Binding;
+    if (slot === VIEW) continue;
+    if (slot >= 0 && (isOpen ? source.mayChange(slot) : (source.record.slots[slot] as number) & Slot.live))
+      live.push(index);
     // An open module's namespace can be asked for at any time. Any other is made once its module has run.
     if (isOpen && !source.hasRun && !(slot === NAMESPACE && isReachableEarly(source, open))) late.push(index);
   }

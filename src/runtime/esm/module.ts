@@ -3,20 +3,14 @@ import { type ModuleRecord, type Shape, Slot, Trait } from '../../compile/esm/re
 import type { Content } from '../../image/content.js';
 import type { Folder } from '../locator.js';
 
-/** Stands in a binding for a module's namespace. */
+/** These stand in a binding for a module's namespace, and for a view of it, which serves code that only reads members. */
 export const NAMESPACE = -1;
+export const VIEW = -2;
 
 /** Where a name leads once re-exports are followed. */
 export interface Binding {
   readonly module: EsModule;
   readonly slot: number;
-}
-
-/** The members that code reads of a namespace. One that does not exist has no binding. */
-export interface Members {
-  readonly module: EsModule;
-  readonly names: readonly string[];
-  readonly bindings: readonly (Binding | undefined)[];
 }
 
 export type Status = 'new' | 'linked' | 'evaluating' | 'waiting' | 'evaluated';
@@ -42,7 +36,7 @@ export class EsModule implements Port {
 
   // Set by linking.
   dependencies: EsModule[] = [];
-  imports: (Binding | Members)[] = [];
+  imports: Binding[] = [];
   shape: Shape | undefined = undefined;
   /** Its script, while it waits to be run. */
   script: unknown = undefined;
@@ -71,6 +65,7 @@ export class EsModule implements Port {
   isKnownSync = false;
 
   namespace: object | undefined = undefined;
+  view: object | undefined = undefined;
   /** Undoes its following of other modules' variables, for when it is dropped. */
   releases: (() => void)[] | undefined = undefined;
 

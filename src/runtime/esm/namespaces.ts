@@ -2,7 +2,7 @@ import { program } from '../../host/realm.js';
 import type { Bodies } from './bodies.js';
 import { namespaceEntries, resolveExport } from './exports.js';
 import type { Facades } from './facades.js';
-import { type Binding, type EsModule, type Members, NAMESPACE, UNSET } from './module.js';
+import { type Binding, type EsModule, UNSET } from './module.js';
 
 export type Entry = readonly [name: string, binding: Binding | undefined];
 
@@ -15,7 +15,6 @@ export class Namespaces {
   readonly #bodies: Bodies;
   readonly #facades: Facades | undefined;
   readonly #required = new WeakMap<EsModule, object>();
-  readonly #fallbacks = new WeakMap<EsModule, object>();
 
   constructor(bodies: Bodies, facades: Facades | undefined) {
     this.#bodies = bodies;
@@ -45,42 +44,31 @@ export class Namespaces {
     return this.#required.get(module);
   }
 
-  view({ module, names, bindings }: Members, importer: EsModule): object {
-    const view = Object.create(this.#fallback(module)) as Record<string, unknown>;
-    for (let index = 0; index < names.length; index++) {
-      const name = names[index] as string;
-      const binding = bindings[index];
-      // Left out, a member is looked up in the namespace itself, which knows of dead zones and of missing names.
-      if (binding === undefined || (binding.slot === NAMESPACE && !binding.module.hasRun)) continue;
+  /**
+   * A view finds each member when it is first read, and keeps it on its prototype. V8 treats what a prototype holds as
+   * constants, so from then on a member costs no more than one of a real namespace.
+   */
+  view(module: EsModule): object {
+    if (module.view !== undefined) return module.view;
+    const find = (name: string | symbol): unknown => {
+      if (typeof name === 'symbol') return name === Symbol.toStringTag ? 'Module' : undefined;
+      const binding = resolveExport(module, name);
+      if (binding === null || binding === 'ambiguous') return undefined;
+      const value = this.#valueOf(name, binding);
       const writable = binding.module.mayChange(binding.slot);
-      let isThere = false;
-      const set = (value: unknown): void => {
-        if (isThere) view[name] = value;
-        else Object.defineProperty(view, name, { value, writable, enumerable: true });
-        isThere = true;
-      };
-      this.#bodies.track(binding, set, importer);
-    }
-    return view;
-  }
-
-  /** The prototype of views. A function that is called as a view's member finds the other exports on `this`. */
-  #fallback(module: EsModule): object {
-    let fallback = this.#fallbacks.get(module);
-    if (fallback === undefined) {
-      const lookUp = (name: string | symbol): unknown => {
-        if (typeof name === 'symbol') return name === Symbol.toStringTag ? 'Module' : undefined;
-        const binding = resolveExport(module, name);
-        return binding === null || binding === 'ambiguous' ? undefined : this.#valueOf(name, binding);
-      };
-      fallback = new Proxy(Object.create(null), {
-        get: (_, name) => lookUp(name),
-        has: (_, name) => name in this.of(module),
-        set: () => false,
-      }) as object;
-      this.#fallbacks.set(module, fallback);
-    }
-    return fallback;
+      Object.defineProperty(members, name, { value, writable });
+      if (writable) this.#bodies.track(binding, (next) => Reflect.set(members, name, next), module);
+      return value;
+    };
+    const finder = new Proxy(Object.create(null), {
+      get: (_, name) => find(name),
+      // A function that is called as a member has the view for its `this`.
+      has: (_, name) => name in this.of(module),
+      set: () => false,
+    });
+    const members = Object.create(finder) as object;
+    module.view = Object.preventExtensions(Object.create(members) as object);
+    return module.view;
   }
 
   /** `keep` is called before the values are read, since a namespace may hold itself. */

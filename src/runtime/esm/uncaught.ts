@@ -31,7 +31,7 @@ export function rethrow(error: unknown, fromPromise = false): never {
       return ours.fromPromise && !isFromParser && exitWithError(uncaught);
     };
   }
-  throw [error, 'node-do-not-add-exception-line'][0];
+  throw ['node-do-not-add-exception-line', error][1];
 }
 
 /** Prints a fatal error as Node does, then `more`, and exits. The `exit` event must have been emitted. */
