@@ -77,6 +77,15 @@ test('an app runs once if asked, if it fails, or if it never goes quiet', (t) =>
   }
 });
 
+test("the profile says so when Node's loader has taken over", (t) => {
+  const app = project(t, {
+    'main.js': "require('module').register('data:text/javascript,'); import('./a.mjs');",
+    'a.mjs': '',
+  });
+  assert.match(app.corelode(['profile', 'main.js', '--once']).stdout, /took over ES modules/);
+  assert.equal(profile(app, 'a.mjs', '--once').handedOver, false);
+});
+
 test('workers and forks run as usual and leave the profile alone', (t) => {
   const app = project(t, {
     'main.js':

@@ -92,7 +92,8 @@ function comparison(profile: Profile, screen: Screen, paint: Paint): string[] {
     }).join('');
   };
   const legend = PARTS.map(
-    ([part, label]) => `${paint[SHADES[part][0]](SHADES[part][1])} ${label} ${profile.parts[part].toFixed(0)}`,
+    ([part, label]) =>
+      `${paint[SHADES[part][0]](SHADES[part][1])}${screen.columns < 100 ? '' : ' '}${label} ${profile.parts[part].toFixed(0)}`,
   );
   return [
     ...runs.map(({ run, label, time }) => {
