@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Module } from 'node:module';
 import { join } from 'node:path';
+import { since } from '../host/version.js';
 import { nodeBuild } from '../image/store.js';
 import { evaluateLoader } from './bundles.js';
 import type { Running, start } from './loader.js';
@@ -25,6 +26,8 @@ export function takeOver(self: NodeJS.Module, dist: string, ranEarlier: boolean)
   // The program should find the cache as Node would have left it.
   delete holder._cache[self.filename];
   if (isDisabled() || running()) return running();
+  // An older Node lacks what the loader stands on, and the program may well run there without it.
+  if (!since([20, 19], [22, 13], [23, 5])) return undefined;
   if (process.permission?.has('fs.read', join(dist, 'loader.js')) === false) return undefined;
   const build = `${CORELODE_BUILD} ${nodeBuild()}`;
   const text = readFileSync(join(dist, 'loader.js'), 'utf8');

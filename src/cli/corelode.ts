@@ -1,3 +1,4 @@
+import { Module } from 'node:module';
 import { join } from 'node:path';
 import { runHere } from './run-here.js';
 
@@ -21,7 +22,7 @@ else here([first, ...rest]);
 
 function command(name: string, args: string[]): void {
   const file = join(__dirname, 'cli', `${name}.cjs`);
-  const { main } = require(file) as { main: Main };
+  const { main } = module.require(file) as { main: Main };
   let program: string[] | undefined;
   try {
     main(args, (entryAndArgs) => {
@@ -32,7 +33,7 @@ function command(name: string, args: string[]): void {
   }
   if (program === undefined) return;
   // Outside the `try`, since the program's errors are not the command's.
-  delete require.cache[file];
+  delete (Module as unknown as { _cache: Record<string, unknown> })._cache[file];
   here(program);
 }
 

@@ -10,11 +10,11 @@ export const IMPORT = '\u00efmport';
 const IMPORT_CALL = /(?<![\w$#]|[^.]\.)import\s*(?:\(|\/[/*])/g;
 /** `eval` and the function constructors, unless all that they are given is text with no `import` in it, or it is a method of that name. */
 const EVALUATION =
-  /(?<![\w$])(?:eval\s*[()]|(?:Async|Generator)*Function\s*\()(?!(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,?)*\s*\)|[\w ,]*\) ?\{)/g;
+  /(?<=(?<![\w$])(?:Async|Generator)*)(?:eval\s*[()]|Function\s*\()(?!(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,?)*\s*\)|[\w ,]*\) ?\{)/y;
 /** `import.source()` and `import.defer()` are left as they are, for Node. */
 const PHASED_IMPORT = /\bimport\s*\.\s*(?:source|defer)\s*\(/;
 const EVALUATED_IMPORT =
-  /(?:eval|Function)[\s()]+(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,)*\s*['"][^\n]{0,200}?\bimport\b/;
+  /(?:eval|Function)[\s()]+(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,)*\s*['"][^\n]{0,200}?\bimport\b/y;
 /** Past this, a line is minified code, where telling text from code takes a parser. */
 const LONGEST_PLAIN_LINE = 1000;
 
@@ -28,11 +28,12 @@ export function mayCallImport(source: string): boolean {
 
 /** Whether `source` may make new code that calls `import()`, which only Node's own loader can answer. */
 export function mayEvaluateImport(source: string): boolean {
-  return (
-    placesInCode(source, EVALUATION).length > 0 ||
-    EVALUATED_IMPORT.test(source) ||
-    (nodeMajor >= 24 && PHASED_IMPORT.test(source))
-  );
+  // One quick pass finds the few places to look at, where each pattern by itself would take a slow one.
+  for (const { index } of source.matchAll(/(?:eval|Function)\s*[()]/g)) {
+    EVALUATED_IMPORT.lastIndex = EVALUATION.lastIndex = index;
+    if (EVALUATED_IMPORT.test(source) || (EVALUATION.test(source) && isInCode(source, index))) return true;
+  }
+  return nodeMajor >= 24 && PHASED_IMPORT.test(source);
 }
 
 /**
@@ -70,13 +71,15 @@ function compilesWith(source: string, offsets: readonly number[], word: string):
 }
 
 function placesInCode(source: string, pattern: RegExp): number[] {
-  return Array.from(source.matchAll(pattern), ({ index }) => index).filter((index) => {
-    const near = source.slice(Math.max(0, index - LONGEST_PLAIN_LINE), index);
-    const start = near.lastIndexOf('\n') + 1;
-    if (start === 0 && index > LONGEST_PLAIN_LINE) return true;
-    const after = source.slice(index, index + LONGEST_PLAIN_LINE).split('\n', 1)[0] as string;
-    return !isInText(near.slice(start), after);
-  });
+  return Array.from(source.matchAll(pattern), ({ index }) => index).filter((index) => isInCode(source, index));
+}
+
+function isInCode(source: string, index: number): boolean {
+  const near = source.slice(Math.max(0, index - LONGEST_PLAIN_LINE), index);
+  const start = near.lastIndexOf('\n') + 1;
+  if (start === 0 && index > LONGEST_PLAIN_LINE) return true;
+  const after = source.slice(index, index + LONGEST_PLAIN_LINE).split('\n', 1)[0] as string;
+  return !isInText(near.slice(start), after);
 }
 
 /** Judges by its line alone whether a place is in a comment or a string, and says no when in doubt. */

@@ -1,7 +1,7 @@
 import { moduleSyntaxIn, wrapCommonJs } from '../compile/commonjs.js';
 import { generate } from '../compile/esm/generate.js';
 import { type Analysis, type ModuleRecord, type Shape, Trait } from '../compile/esm/record.js';
-import { mayCallImport, mayEvaluateImport } from '../compile/import-calls.js';
+import { mayEvaluateImport, probeImportCalls } from '../compile/import-calls.js';
 import { codedError } from '../host/errors.js';
 import { nodeMajor } from '../host/version.js';
 import type { Content } from '../image/content.js';
@@ -113,7 +113,7 @@ export class Compiler {
     if (value === undefined) {
       if ((content.note as Note | null)?.isModule) return 'module';
       const source = content.text();
-      const importCalls = mayCallImport(source) ? this.#tools.syntax().importCalls(source, filename) : [];
+      const importCalls = probeImportCalls(source) ?? this.#tools.syntax().importCalls(source, filename);
       const evaluates = importCalls === undefined || mayEvaluateImport(source);
       if (evaluates) this.#note(content, { evaluates });
       try {
