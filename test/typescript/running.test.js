@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -196,6 +197,7 @@ const ways = {
   '--import corelode/register': ['--import', pathToFileURL(preload).href, 'src/main.ts'],
   '-e': ['-r', preload, '-e', 'import("./src/main.ts")'],
   'a worker': ['-r', preload, 'worker.cjs'],
+  ...(strips && { registerHooks: ['-r', preload, '-r', './sync.cjs', 'src/main.ts'] }),
   coverage: ['-r', preload, 'src/main.ts'],
 };
 for (const [way, args] of Object.entries(ways)) {
@@ -225,6 +227,25 @@ test('node --test runs a TypeScript test file', (t) => {
     'e.ts': 'export enum E { A }',
   });
   assert.match(app.corelode(['--test', '--test-reporter=tap', 'a.test.ts']).stdout, /^ok 1 - has A/m);
+});
+
+test('--watch restarts when a TypeScript file that was imported changes', { timeout: 60_000 }, async (t) => {
+  const app = project(t, {
+    'main.ts': `import { E } from './e'; console.log('saw', E[0]);`,
+    'e.ts': 'export enum E { A }',
+  });
+  const child = app.start(['-r', preload, '--watch', 'main.ts']);
+  let output = '';
+  // The watcher may be armed only after the first output, so the edit is repeated.
+  const edits = setInterval(() => output.includes('saw A') && app.write({ 'e.ts': 'export enum E { B }' }), 1000);
+  for await (const chunk of child.stdout) {
+    output += chunk;
+    if (/saw B|Failed/.test(output)) break;
+  }
+  clearInterval(edits);
+  child.kill();
+  await once(child, 'exit');
+  assert.match(output, /saw A.*saw B/s);
 });
 
 for (const [name, preloaded] of Object.entries({

@@ -83,7 +83,9 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
     }
     const file = handedOut?.filename === filename && handedOut.text === source ? handedOut.content : undefined;
     handedOut = undefined;
-    const isTypeScript = format?.endsWith('typescript') || (file !== undefined && typeScript.is(filename));
+    // Node names no format for TypeScript that it cannot strip. Text with an inline map has been through a compiler.
+    const isAsWritten = file !== undefined || (system.nodeReads && !source.includes('//# sourceMappingURL=data:'));
+    const isTypeScript = format?.endsWith('typescript') || (isAsWritten && typeScript.is(filename));
     const fn = prepare(this, filename, file ?? image.contents.ofText(filename, source), format, isTypeScript);
     return fn && execute(this, filename, fn);
   }

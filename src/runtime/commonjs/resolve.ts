@@ -83,11 +83,11 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
   ): string {
     if (core.has(request)) return request;
     const paths = options?.paths;
-    if (isNodesToAnswer(options?.conditions) || (paths !== undefined && !Array.isArray(paths))) {
-      return Reflect.apply(node._resolveFilename, this, [request, parent, isMain, options]);
-    }
     sightings.advance();
     let found = system.typeScript.require(request, parent, paths);
+    if (isNodesToAnswer(options?.conditions) || (paths !== undefined && !Array.isArray(paths))) {
+      return Reflect.apply(node._resolveFilename, this, [found ?? request, parent, isMain, options]);
+    }
     if (found === undefined) {
       const quickly = paths === undefined && !isMain ? findUnobserved(request, parent) : null;
       found = quickly === null ? find(request, parent, isMain, paths) : quickly;
