@@ -1,13 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { bundle } from '../bundle.js';
+import { bundle, realmBundle } from '../bundle.js';
 import { root } from '../set-up.js';
 
 const ENTRIES = ['index', 'jest-resolver', 'eslint-resolver'];
 const RELATIVE_IMPORT = /(?<=(?:from |import\()['"])(\.[^'"]*)\.js(?=['"])/g;
 
-await Promise.all(ENTRIES.map((name) => bundle(`src/library/${name}.ts`, `dist/library/${name}.cjs`)));
+await Promise.all([
+  ...[...ENTRIES, 'bindings'].map((name) =>
+    bundle(`src/library/${name}.ts`, `dist/library/${name}.cjs`, {
+      external: ['./bindings.cjs', 'postject'],
+      logOverride: { 'commonjs-variable-in-esm': 'silent' },
+    }),
+  ),
+  realmBundle('src/library/registry/open.ts', 'dist/registry.js'),
+]);
 
 const types = join(root, 'build/types');
 const flags = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--rootDir', 'src'];

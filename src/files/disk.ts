@@ -27,11 +27,8 @@ export const disk: Files = {
     }
   },
   stamp(path: string): Stamp | undefined {
+    if (lstat === undefined || isWindows || path.includes('\0')) return stampThroughFs(path);
     try {
-      if (lstat === undefined || isWindows || path.includes('\0')) {
-        const stats = fs.lstatSync(path, QUIET);
-        return stats && stamp(stats.mode, stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino);
-      }
       const raw = lstat(path, false, undefined, false);
       return raw && stamp(raw[1], raw[8], raw[12] * 1e3 + raw[13] / 1e6, raw[14] * 1e3 + raw[15] / 1e6, raw[7]);
     } catch {
@@ -42,6 +39,15 @@ export const disk: Files = {
   readText: (path: string): string => fs.readFileSync(path, 'utf8'),
   readDirectory: (path: string): string[] => fs.readdirSync(path),
 };
+
+export function stampThroughFs(path: string): Stamp | undefined {
+  try {
+    const stats = fs.lstatSync(path, QUIET);
+    return stats && stamp(stats.mode, stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino);
+  } catch {
+    return undefined;
+  }
+}
 
 function stamp(mode: number, size: number, modified: number, changed: number, inode: number): Stamp {
   const type = mode & S_IFMT;

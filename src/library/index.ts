@@ -1,3 +1,5 @@
+export { type Mock, mockFactory, type Real, virtualMock } from './mock.js';
+export { createRegistry, type Hot, type Registry, type RegistryOptions, type Reload } from './registry.js';
 export {
   createResolver,
   type FileSystem,

@@ -4,12 +4,12 @@ import * as path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CachedProbe } from '../files/cached-probe.js';
 import type { FileSystem } from '../files/file-system.js';
-import { codedError } from '../host/errors.js';
 import { Resolver } from '../resolve/resolver.js';
 import { readTsconfig } from '../resolve/tsconfig.js';
 import { resolveTypeScript } from '../resolve/typescript.js';
+import { checkIdentifier, type PathOrUrl, pathOf, wrongType } from './arguments.js';
 
-export type { FileSystem };
+export type { FileSystem, PathOrUrl };
 
 export interface ResolverOptions {
   /** Conditions for `exports` and `imports`, added to Node's own as by `--conditions`. */
@@ -26,9 +26,6 @@ export interface ResolverOptions {
   /** In place of `node:fs`. */
   fs?: FileSystem;
 }
-
-/** A path, or a `file:` URL as a string or an object. */
-export type PathOrUrl = string | { readonly href: string };
 
 export interface ModuleResolver {
   /**
@@ -60,9 +57,7 @@ export function createResolver(options: ResolverOptions = {}): ModuleResolver {
   let answers: Answers | undefined;
 
   function absolute(name: PathOrUrl, role: string): string {
-    const text = typeof name === 'string' ? name : name?.href;
-    if (typeof text !== 'string') throw wrongType(role, 'a path or a file URL');
-    if (text.startsWith('file:')) return fileURLToPath(text);
+    const text = pathOf(name, role);
     const file = locations.normal(text);
     return text.endsWith('/') || text.endsWith(path.sep) ? locations.child(file, '') : file;
   }
@@ -78,8 +73,7 @@ export function createResolver(options: ResolverOptions = {}): ModuleResolver {
   }
 
   function find(identifier: string, file: string, kind: 'require' | 'import'): string {
-    if (typeof identifier !== 'string') throw wrongType('The identifier', 'a string');
-    if (identifier === '') throw codedError('ERR_INVALID_ARG_VALUE', 'The identifier must not be empty', 'TypeError');
+    checkIdentifier(identifier);
     const typed = tsconfig
       ? resolveTypeScript(resolver, probe, identifier, file, kind, {
           extensions,
@@ -129,8 +123,4 @@ function checked(options: ResolverOptions): ResolverOptions {
     }
   }
   return options;
-}
-
-function wrongType(what: string, expected: string): Error {
-  return codedError('ERR_INVALID_ARG_TYPE', `${what} must be ${expected}`, 'TypeError');
 }

@@ -1,0 +1,1 @@
+export { addonFor } from '../pack/bindings.js';
