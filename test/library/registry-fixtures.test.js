@@ -23,7 +23,11 @@ for (const one of cases) {
         ${one.expectedThen === undefined ? '' : then} run();`,
     });
     const { stdout, stderr, status } = app.node([...one.nodeArgs, '../run.cjs']);
-    assert.deepEqual({ stdout, status }, { stdout: one.expected + (one.expectedThen ?? ''), status: one.exit }, stdout + stderr);
+    assert.deepEqual(
+      { stdout, status },
+      { stdout: one.expected + (one.expectedThen ?? ''), status: one.exit },
+      stdout + stderr,
+    );
     if (one.exit === 0) assert.equal(stderr, '');
   });
 }

@@ -72,7 +72,8 @@ test('default exports, JSON and plain values can be mocked', async (t) => {
       'b.js': '',
       'c.json': '1',
       'd.js': '',
-      'a.mjs': "import b from './b.js'; import c from './c.json' with { type: 'json' }; import d from './d.js'; export default [b, c, d]",
+      'a.mjs':
+        "import b from './b.js'; import c from './c.json' with { type: 'json' }; import d from './d.js'; export default [b, c, d]",
       'a.cts': "import b from './b.js'; export const all = [b, require('./c.json'), require('./d')]",
     },
     { mocks: { './b': { default: query }, './c.json': [2], './d.js': null } },
@@ -82,7 +83,10 @@ test('default exports, JSON and plain values can be mocked', async (t) => {
 });
 
 test('importing a name that the mock lacks throws, before anything runs', async (t) => {
-  const tree = { 'db.mjs': 'export const query = 1, close = 2', 'a.mjs': "import log from 'log'; import { close } from './db.mjs'; log(close)" };
+  const tree = {
+    'db.mjs': 'export const query = 1, close = 2',
+    'a.mjs': "import log from 'log'; import { close } from './db.mjs'; log(close)",
+  };
   const { registry, log } = registryOn(t, tree, { mocks: { './db.mjs': { query } } });
   await assert.rejects(registry.import('./a.mjs'), { name: 'SyntaxError', message: /named 'close'\. It is mocked/ });
   assert.deepEqual(log, []);
@@ -90,11 +94,16 @@ test('importing a name that the mock lacks throws, before anything runs', async 
 
 test('a misspelt mock throws, unless it is virtual', async (t) => {
   const { open } = registryOn(t, {
-    'lib/a.cjs': "module.exports = [require('../made'), require('absent'), require('node:future'), require.resolve('absent')]",
-    'lib/a.mjs': "import a from '../made.js'; import b from 'absent'; import c from 'node:future'; export default [a, b, c]",
+    'lib/a.cjs':
+      "module.exports = [require('../made'), require('absent'), require('node:future'), require.resolve('absent')]",
+    'lib/a.mjs':
+      "import a from '../made.js'; import b from 'absent'; import c from 'node:future'; export default [a, b, c]",
   });
   for (const name of ['./made.js', 'absent', 'node:future']) {
-    assert.throws(() => open({ mocks: { [name]: {} } }), { code: 'ERR_CORELODE_MOCK_NOT_FOUND', message: /virtualMock/ });
+    assert.throws(() => open({ mocks: { [name]: {} } }), {
+      code: 'ERR_CORELODE_MOCK_NOT_FOUND',
+      message: /virtualMock/,
+    });
   }
   const registry = open({
     mocks: { './made.js': virtualMock(1), absent: virtualMock(mockFactory(() => 2)), 'node:future': virtualMock(3) },
@@ -142,7 +151,8 @@ test('an async factory serves import, and require is told why not', async (t) =>
   assert.equal(first, second);
   assert.deepEqual({ ...first }, { c: 3, close: 2, more: 4, query });
   assert.equal(registry.require('./c.cjs').more, 4);
-  for (const file of ['./db.mjs', './a.mjs']) assert.throws(() => open({ mocks }).require(file), { code: 'ERR_CORELODE_ASYNC_MOCK' });
+  for (const file of ['./db.mjs', './a.mjs'])
+    assert.throws(() => open({ mocks }).require(file), { code: 'ERR_CORELODE_ASYNC_MOCK' });
 });
 
 test("a factory's error reaches whoever asked", async (t) => {
@@ -156,7 +166,10 @@ test("a factory's error reaches whoever asked", async (t) => {
 test('a subject in a cycle with the real module still gets the mock', async (t) => {
   const { registry } = registryOn(
     t,
-    { 'a.mjs': "import { query } from './db.mjs'; export const run = () => query()", 'db.mjs': "import './a.mjs'; export const query = () => 'real'" },
+    {
+      'a.mjs': "import { query } from './db.mjs'; export const run = () => query()",
+      'db.mjs': "import './a.mjs'; export const query = () => 'real'",
+    },
     { mocks: { './db.mjs': mockFactory((real) => ({ ...real(), query })) } },
   );
   assert.equal((await registry.import('./a.mjs')).run(), 'mocked');

@@ -28,14 +28,17 @@ for (const [extension, source] of Object.entries(KINDS)) {
   describe(`.${extension}`, () => {
     const file = (name) => `./${name}.${extension}`;
     const treeOf = (modules) =>
-      Object.fromEntries(Object.entries(modules).map(([name, [from, value, body = '']]) => [file(name), source(from, value, body)]));
+      Object.fromEntries(
+        Object.entries(modules).map(([name, [from, value, body = '']]) => [file(name), source(from, value, body)]),
+      );
     function set(t, modules) {
       const app = registryOn(t, treeOf(modules));
       const { registry } = app;
       return {
         ...app,
         edit: (changes) => app.write(treeOf(changes)),
-        value: async (name = 'main') => (extension[0] === 'c' ? registry.require(file(name)) : await registry.import(file(name))).value,
+        value: async (name = 'main') =>
+          (extension[0] === 'c' ? registry.require(file(name)) : await registry.import(file(name))).value,
         names: (files) => app.names(files).map((name) => name.replace(/\..*/, '')),
       };
     }
@@ -171,7 +174,11 @@ for (const [extension, source] of Object.entries(KINDS)) {
 
     test('accept stops a reload, invalidate passes it on, and prune tells of a lost importer', async (t) => {
       const { registry, edit, value, names, log } = set(t, {
-        main: [['mid', 'other'], 'mid + other', `hot.accept(['${file('other')}'], ([next]) => log('other ' + next.value))`],
+        main: [
+          ['mid', 'other'],
+          'mid + other',
+          `hot.accept(['${file('other')}'], ([next]) => log('other ' + next.value))`,
+        ],
         mid: [['leaf'], 'leaf', "hot.accept((next) => next.value > 2 ? hot.invalidate() : log('mid ' + next.value))"],
         leaf: [[], '1'],
         other: [['extra'], '10 + extra'],
@@ -215,7 +222,8 @@ test('importers are followed across require, import, createRequire and JSON', as
     'a.cjs': "module.exports = require('./b.mjs').default",
     'b.mjs': "export { default } from './c.cjs'",
     'c.cjs': "module.exports = require('./d.mjs').value",
-    'd.mjs': "import { createRequire } from 'module'; export const value = createRequire(import.meta.url)('./e.mjs').default",
+    'd.mjs':
+      "import { createRequire } from 'module'; export const value = createRequire(import.meta.url)('./e.mjs').default",
     'e.mjs': "export { default } from './f.json' with { type: 'json' }",
     'f.json': '1',
   });
@@ -232,7 +240,10 @@ test('importers are followed across require, import, createRequire and JSON', as
 
 test('a reloaded module follows the live bindings of one that stayed, and the old one does if it is kept', async (t) => {
   const reader = "import { n } from './count.mjs'; export const read = () => n;";
-  const { registry, write } = registryOn(t, { 'count.mjs': 'export let n = 0; export const add = () => n++', 'a.mjs': reader });
+  const { registry, write } = registryOn(t, {
+    'count.mjs': 'export let n = 0; export const add = () => n++',
+    'a.mjs': reader,
+  });
   const { add } = await registry.import('./count.mjs');
   await registry.import('./a.mjs');
   for (const [index, tail] of ['throw 1', ''].entries()) {
@@ -261,7 +272,8 @@ test('watch survives a folder that is removed and made again', async (t) => {
 test('packages get no `hot`, and a clean-up that throws does not stop the others', (t) => {
   const { registry, log } = registryOn(t, {
     'node_modules/pkg/index.js': 'module.exports = module.hot',
-    'a.cjs': "module.hot.dispose(() => { throw new Error('first'); }); module.hot.dispose(() => require('log')('second'))",
+    'a.cjs':
+      "module.hot.dispose(() => { throw new Error('first'); }); module.hot.dispose(() => require('log')('second'))",
   });
   assert.equal(registry.require('pkg'), undefined);
   registry.require('./a.cjs');

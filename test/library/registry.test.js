@@ -28,15 +28,19 @@ test('each registry has its own instances, which require and import share', asyn
 
 test("what a registry gives is of the program's realm", async (t) => {
   const { registry } = registryOn(t, {
-    'a.cjs': "exports.emitter = new (require('events'))(); exports.json = require('./a.json'); exports.data = module.hot.data",
+    'a.cjs':
+      "exports.emitter = new (require('events'))(); exports.json = require('./a.json'); exports.data = module.hot.data",
     'a.json': '{"list":[]}',
   });
   const { emitter, json, data } = registry.require('./a.cjs');
   assert.ok(emitter instanceof EventEmitter);
   assert.deepEqual([json, data], [{ list: [] }, {}]);
   assert.ok(registry.import('./a.cjs') instanceof Promise);
-  assert.ok(registry.invalidate('./a.cjs') instanceof Array);
-  assert.throws(() => registry.require('./none'), (error) => error instanceof Error && error.code === 'MODULE_NOT_FOUND');
+  assert.deepEqual(registry.invalidate('os'), []);
+  assert.throws(
+    () => registry.require('./none'),
+    (error) => error instanceof Error && error.code === 'MODULE_NOT_FOUND',
+  );
   await assert.rejects(registry.import('./none'), { code: 'ERR_MODULE_NOT_FOUND' });
   assert.deepEqual((await registry.import('./a.json', { with: { type: 'json' } })).default, { list: [] });
 });
@@ -120,7 +124,11 @@ test('files in memory lie over the disk, for one registry only', async (t) => {
 });
 
 test("a test's replacements for fs and for Node's loader do not reach a registry", async (t) => {
-  const files = { 'a.cjs': "module.exports = require('./a.json')", 'a.json': '1', 'b.mjs': "export { default } from './a.cjs'" };
+  const files = {
+    'a.cjs': "module.exports = require('./a.json')",
+    'a.json': '1',
+    'b.mjs': "export { default } from './a.cjs'",
+  };
   const { registry } = registryOn(t, {}, { files });
   const refuse = () => assert.fail('a hook was called');
   for (const name of ['readFileSync', 'realpathSync']) t.mock.method(fs, name, refuse);
@@ -133,7 +141,8 @@ test("a test's replacements for fs and for Node's loader do not reach a registry
 test('TypeScript loads, with tsconfig paths and its own lines in stacks', async (t) => {
   const { registry } = registryOn(t, {
     'tsconfig.json': { compilerOptions: { paths: { '@/*': ['./lib/*'] } } },
-    'a.ts': "import { Colour } from '@/colour';\ninterface X {\n}\nexport const c: Colour = Colour.Red;\nexport const stack = new Error().stack;",
+    'a.ts':
+      "import { Colour } from '@/colour';\ninterface X {\n}\nexport const c: Colour = Colour.Red;\nexport const stack = new Error().stack;",
     'b.mts': "import { Colour } from './lib/colour.js'; export default await Promise.resolve(Colour[0] as string);",
     'lib/colour.ts': 'export enum Colour { Red }',
   });
@@ -167,7 +176,11 @@ test('import() in evaluated text reaches the registry, or else is refused', asyn
 });
 
 test('an added core module comes before packages, and is cached apart', async (t) => {
-  const tree = { 'core/hi.js': "exports.hi = require('./word')", 'core/word.js': 'module.exports = "hi"', 'node_modules/hi/index.js': '' };
+  const tree = {
+    'core/hi.js': "exports.hi = require('./word')",
+    'core/word.js': 'module.exports = "hi"',
+    'node_modules/hi/index.js': '',
+  };
   const { registry, open, path } = registryOn(t, tree, { core: { hi: './core/hi.js' } });
   const { binding, getBuiltinModule } = process;
   const { isBuiltin, builtinModules, _cache } = registry.require('module');
@@ -188,17 +201,25 @@ test('an added core module comes before packages, and is cached apart', async (t
 test('a disposed registry has run its clean-ups, and refuses all use', async (t) => {
   const { registry, log } = registryOn(t, {
     ...COUNTERS,
-    'a.cjs': "require('./b.mjs'); module.hot.dispose(() => require('log')('a')); exports.late = () => require('./count.cjs')",
-    'b.mjs': "import log from 'log'; import.meta.hot.dispose(() => log('b')); export const late = () => import('./count.mjs')",
+    'a.cjs':
+      "require('./b.mjs'); module.hot.dispose(() => require('log')('a')); exports.late = () => require('./count.cjs')",
+    'b.mjs':
+      "import log from 'log'; import.meta.hot.dispose(() => log('b')); export const late = () => import('./count.mjs')",
   });
   const [a, b] = [registry.require('./a.cjs'), registry.require('./b.mjs')];
   registry[Symbol.dispose]();
   registry.dispose();
   assert.deepEqual(log, ['a', 'b']);
   const error = { code: 'ERR_CORELODE_DISPOSED' };
-  for (const use of [a.late, () => registry.require('fs'), () => registry.invalidate('./a.cjs'), () => registry.watch()])
+  for (const use of [
+    a.late,
+    () => registry.require('fs'),
+    () => registry.invalidate('./a.cjs'),
+    () => registry.watch(),
+  ])
     assert.throws(use, error);
-  for (const use of [b.late, () => registry.import('fs'), () => registry.reload('./a.cjs')]) await assert.rejects(use, error);
+  for (const use of [b.late, () => registry.import('fs'), () => registry.reload('./a.cjs')])
+    await assert.rejects(use, error);
 });
 
 test('bad options and arguments are refused by name', async () => {

@@ -15,7 +15,11 @@ export function syntaxError(code: string, reason: string, filename: string, sour
   return error;
 }
 
-export function invalidSyntax({ message, labels, helpMessage }: OxcError, filename: string, source: string): Error {
+export function invalidSyntax(
+  { message, labels, helpMessage }: Omit<OxcError, 'severity'>,
+  filename: string,
+  source: string,
+): Error {
   // Earlier labels point at context, such as a first declaration. Their offsets count UTF-8 bytes.
   const bytes = Math.max(0, ...labels.map(({ start }) => start));
   const offset = Buffer.from(source).toString('utf8', 0, bytes).length;

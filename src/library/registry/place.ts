@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type { OxcError } from 'oxc-parser';
 import { invalidSyntax } from '../../compile/typescript/syntax-error.js';
-import type { Parse } from './pool.js';
 import type { Failure } from '../../runtime/system.js';
 import { isInPackage } from './instance.js';
+import type { Parse } from './pool.js';
 
 export interface Place {
   readonly file: string;
