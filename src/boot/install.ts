@@ -43,7 +43,7 @@ export interface Installed {
 
 /** These flags change neither what a request leads to nor the code that V8 makes. */
 const IRRELEVANT_FLAGS =
-  /^(-[ep]|-pe|--(eval|print|require|import|test.*|watch.*|env-file.*|title|(no-)?(warnings|deprecation)))$/;
+  /^(-[ep]|-pe|--(eval|print|import|test.*|watch.*|env-file.*|title|(no-)?(warnings|deprecation)))$/;
 
 /** Takes over this thread's module system. */
 export function install(setup: Setup): Installed {

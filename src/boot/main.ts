@@ -1,4 +1,4 @@
-import { resolve, sep } from 'node:path';
+import { extname, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { nodeSourceHas } from '../host/builtin.js';
 import { program } from '../host/realm.js';
@@ -36,8 +36,9 @@ export function runMain(system: System, given: string): unknown {
 }
 
 function isDeclaredModule({ locator }: System, file: string): boolean {
-  if (/\.(mjs|mts|wasm)$/.test(file)) return true;
-  return !/\.c[jt]s$/.test(file) && locator.scope(locator.folderOf(file)).type === 'module';
+  const extension = extname(file);
+  if (['.mjs', '.mts', '.wasm'].includes(extension)) return true;
+  return extension !== '.cjs' && extension !== '.cts' && locator.scope(locator.folderOf(file)).type === 'module';
 }
 
 /** Undefined if Node has taken over, and has been given the entry. */

@@ -8,9 +8,8 @@ export function runHere(self: NodeJS.Module, dist: string, [entry, ...args]: str
   Reflect.deleteProperty(process, 'mainModule');
   Reflect.deleteProperty(self.require, 'main');
   const wasPreloaded = running() !== undefined || process.env.NODE_OPTIONS?.includes('register.cjs') === true;
-  const hasImports = /(^|\s)--(import|loader|experimental-loader)\b/.test(
-    `${process.env.NODE_OPTIONS} ${process.execArgv.join(' ')}`,
-  );
+  const flags = `${process.env.NODE_OPTIONS} ${process.execArgv.join(' ')}`;
+  const hasImports = ['--import', '--loader', '--experimental-loader'].some((flag) => flags.includes(flag));
   const loader = takeOver(self, dist, hasImports);
   if (loader) loader.launch(!wasPreloaded);
   else Module.runMain(process.argv[1]);

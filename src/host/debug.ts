@@ -1,6 +1,7 @@
 import { builtin } from './builtin.js';
 
-const wanted = /(^|,)\s*(corelode|\*)\s*(,|$)/i.test(process.env.NODE_DEBUG ?? '');
+const { NODE_DEBUG } = process.env;
+const wanted = NODE_DEBUG !== undefined && /(^|,)\s*(corelode|\*)\s*(,|$)/i.test(NODE_DEBUG);
 
 /** Defined under `NODE_DEBUG=corelode`. Called as `debug?.(…)`, so that otherwise no message is even built. */
 export const debug: ((message: string) => void) | undefined = wanted

@@ -1,4 +1,5 @@
-const TAKES_VALUE = /^(-[rCep]|-pe|--(require|import|conditions|eval|print|loader|experimental-loader))$/;
+const TAKES_VALUE =
+  '-r -C -e -p -pe --require --import --conditions --eval --print --loader --experimental-loader'.split(' ');
 const LONG_NAMES: Record<string, string> = { '-r': '--require', '-C': '--conditions' };
 
 /** The flags that Node was started with, those from `NODE_OPTIONS` first. */
@@ -11,7 +12,7 @@ export class Flags {
       if (!arg.startsWith('-')) continue;
       const equals = arg.indexOf('=');
       const name = (equals === -1 ? arg : arg.slice(0, equals)).replaceAll('_', '-');
-      const value = equals !== -1 ? arg.slice(equals + 1) : TAKES_VALUE.test(name) ? args[++index] : undefined;
+      const value = equals !== -1 ? arg.slice(equals + 1) : TAKES_VALUE.includes(name) ? args[++index] : undefined;
       this.#given.push([LONG_NAMES[name] ?? name, value ?? '']);
     }
   }
@@ -36,20 +37,20 @@ export class Flags {
     return last && last[0] === `--${name}`;
   }
 
-  /** The first flag whose name matches. */
+  /** The first flag whose name matches. Like `without`, it skips `--require`, so that a usual start compiles no pattern. */
   find(names: RegExp): string | undefined {
-    return this.#given.find(([name]) => names.test(name))?.[0];
+    return this.#given.find(([name]) => name !== '--require' && names.test(name))?.[0];
   }
 
   /** As one text, less the flags whose names match. */
   without(names: RegExp): string {
-    return this.#given.filter(([name]) => !names.test(name)).join(' ');
+    return this.#given.filter(([name]) => name !== '--require' && !names.test(name)).join(' ');
   }
 }
 
 /** `NODE_OPTIONS` is split at spaces outside double quotes, and inside them a backslash escapes. */
 function splitOptions(text: string): string[] {
-  if (text === '') return [];
+  if (!text.includes('"')) return text.split(' ').filter(Boolean);
   const words = text.match(/(?:"(?:\\.|[^"\\])*"|[^ "])+/g) ?? [];
   return words.map((word) => word.replace(/"((?:\\.|[^"\\])*)"/g, (_, inner: string) => inner.replace(/\\(.)/g, '$1')));
 }

@@ -13,7 +13,7 @@ export class TypeScriptFiles {
   readonly #jsx = new Set<string>();
 
   has(filename: string): boolean {
-    return TYPESCRIPT.test(filename) || (this.#jsx.size > 0 && this.#jsx.has(filename));
+    return (!filename.endsWith('js') && TYPESCRIPT.test(filename)) || (this.#jsx.size > 0 && this.#jsx.has(filename));
   }
 
   /** `found` is the path or URL that a request from one of these files led to. */
