@@ -10,6 +10,7 @@ import { median } from './statistics.js';
  * @property {Record<string, string>} [env] Added to the environment.
  * @property {() => void} [before] Runs untimed before every start, to empty a cache or edit a file.
  * @property {string} [baseline] The Node whose empty script is subtracted for load time. By default, the program.
+ * @property {(output: string) => string} [comparable] Removes what this rival prints in another way.
  * @property {boolean} [optional] A rival that may be unable to run the app. Its figures are then NaN.
  */
 
@@ -64,7 +65,9 @@ export function compare(contenders, { expected, normalize = (text) => text, roun
     const { ms, stdout } = run(contenders[name]);
     const output = normalize(stdout);
     expected ??= output;
-    if (output !== expected) throw new Error(`${name} printed\n${output}\nin place of\n${expected}`);
+    const { comparable = (text) => text } = contenders[name];
+    if (comparable(output) !== comparable(expected))
+      throw new Error(`${name} printed\n${output}\nin place of\n${expected}`);
     return ms;
   };
   const able = Object.keys(contenders).filter((name) => {

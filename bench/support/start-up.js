@@ -47,6 +47,8 @@ async function measureApp(entry) {
     bun: {
       command: [bun, 'run', '--no-install', entry],
       env: { BUN_RUNTIME_TRANSPILER_CACHE_PATH: scratch(), DO_NOT_TRACK: '1' },
+      // Bun lays objects out in its own way.
+      comparable: (output) => output.replace(/[\s,'"]/g, ''),
       optional: true,
     },
   };

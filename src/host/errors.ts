@@ -1,3 +1,4 @@
+import { runInThisContext } from 'node:vm';
 import { program, programFunction, setOwn } from './realm.js';
 
 export type CodedError = Error & { code: string };
@@ -21,7 +22,19 @@ const withCodeShown = programFunction(function (this: CodedError): string {
 
 /** An error whose code is only a property, as `MODULE_NOT_FOUND` is. */
 export function plainError(code: string, message: string, details?: object): CodedError {
-  return withCode(new program.Error(message), code, details);
+  const error = new program.Error(message);
+  Error.captureStackTrace(error, plainError);
+  return withCode(error, code, details);
+}
+
+let thrower: ((error: unknown) => never) | undefined;
+
+/** Throws so that, should nothing catch the error, Node does not print a line of the loader's code above it. */
+export function throwUnplaced(error: unknown): never {
+  // Node looks for this mark on the line that throws. In a script of its own, no bundler can move or split it.
+  const script = '(error) => { throw error; } // node-do-not-add-exception-line';
+  thrower ??= runInThisContext(script, 'node:internal/corelode') as (error: unknown) => never;
+  return thrower(error);
 }
 
 export function codeOf(error: unknown): string | undefined {

@@ -58,7 +58,7 @@ test("an uncaught error shows the program's own line", (t) => {
 test("a missing entry and an unknown flag fail with Node's words and codes", (t) => {
   const app = project(t, { 'main.js': '' });
   for (const [args, words] of [
-    [['absent.js'], /Cannot find module '.*absent\.js'/],
+    [['absent.js'], /^\s*Error: Cannot find module '.*absent\.js'/],
     [['--no-such-flag', 'main.js'], /bad option: --no-such-flag/],
   ]) {
     const { stderr, status } = app.corelode(args);

@@ -78,7 +78,9 @@ export function findUses(
       const { name, start, end } = node;
       if (!(imported.has(name) || assignable.has(name)) || isShadowed(name)) return;
       if (imported.has(name)) uses.imports.set(name, false);
-      const named = node === target && value && isNameless(value) ? value.start : undefined;
+      // A target in parentheses gives no name, and the parser does not keep those.
+      const gives = value && isNameless(value) && !/^\s*\)/.test(source.slice(end, value.start));
+      const named = gives ? value.start : undefined;
       uses.writes.push({ name, start, end, inFunction: functions > 0, shorthand, named });
     } else if (node.type === 'MemberExpression') {
       visit(node.object);

@@ -20,7 +20,7 @@ export function loadStep(system: System): Steps['_load'] {
     const children = parent?.children;
     if (children && Reflect.apply(indexOf, children, [module]) === -1) Reflect.apply(push, children, [module]);
     if (module.loaded) return module.exports;
-    system.esm.refuseCycle(module, parent);
+    system.esm.refuseCycle(module);
     if (warnOfMissingExports(module.exports)) inCycle.add(module);
     return module.exports;
   }

@@ -1,5 +1,6 @@
 import { isAbsolute, sep } from 'node:path';
 import { builtin, withoutDeprecations } from '../../host/builtin.js';
+import { throwUnplaced } from '../../host/errors.js';
 import { programArray } from '../../host/realm.js';
 import { moduleNotFound } from '../../resolve/module-paths.js';
 import { NodeModule, node, type Parent, type ResolveOptions, type Steps } from '../node-loader.js';
@@ -88,12 +89,16 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
     if (isNodesToAnswer(options?.conditions) || (paths !== undefined && !Array.isArray(paths))) {
       return Reflect.apply(node._resolveFilename, this, [found ?? request, parent, isMain, options]);
     }
-    if (found === undefined) {
-      const quickly = paths === undefined && !isMain ? findUnobserved(request, parent) : null;
-      found = quickly === null ? find(request, parent, isMain, paths) : quickly;
+    try {
+      if (found === undefined) {
+        const quickly = paths === undefined && !isMain ? findUnobserved(request, parent) : null;
+        found = quickly === null ? find(request, parent, isMain, paths) : quickly;
+      }
+      if (found !== undefined) return found;
+      throw system.explained(moduleNotFound(request, requireStack(parent)), request, parent?.filename, 'require');
+    } catch (error) {
+      return throwUnplaced(error);
     }
-    if (found !== undefined) return found;
-    throw system.explained(moduleNotFound(request, requireStack(parent)), request, parent?.filename, 'require');
   }
 
   function _nodeModulePaths(this: unknown, from: string): string[] {

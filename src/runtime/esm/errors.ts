@@ -36,17 +36,24 @@ export function unlowerable(text: string, url: string, filename: string | undefi
   return new NeedsNode(`syntax in ${filename ?? url} that Corelode does not lower`);
 }
 
-export function checkAttributes(url: string, isJson: boolean, attributes: Attributes | undefined): void {
+const UNSUPPORTED = 'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED';
+
+/** Node looks at the other attributes only when it first loads a module. */
+export function checkKeys(url: string, attributes: Attributes): void {
+  const [key, value] = Object.entries(attributes).find(([name]) => name !== 'type') ?? [];
+  if (key === undefined) return;
+  const where = nodeSourceHas('internal/errors', 'is not supported in $') ? ` in ${url}` : '';
+  throw codedError(
+    UNSUPPORTED,
+    `Import attribute "${key}" with value "${value}" is not supported${where}`,
+    'TypeError',
+  );
+}
+
+export function checkType(url: string, isJson: boolean, type: string | undefined): void {
   const fail = (code: string, on20: string, message: string): never => {
     throw codedError(nodeMajor === 20 ? on20 : code, message, 'TypeError');
   };
-  const unsupported = 'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED';
-  const where = nodeSourceHas('internal/errors', 'is not supported in $') ? ` in ${url}` : '';
-  for (const [key, value] of Object.entries(attributes ?? {})) {
-    if (key !== 'type')
-      fail(unsupported, unsupported, `Import attribute "${key}" with value "${value}" is not supported${where}`);
-  }
-  const type = attributes?.type;
   if (type === (isJson ? 'json' : undefined)) return;
   if (type === undefined) {
     const needed = nodeMajor === 20 ? 'type "json"' : '"type: json"';
@@ -64,7 +71,7 @@ export function checkAttributes(url: string, isJson: boolean, attributes: Attrib
     );
   }
   const what = nodeMajor === 20 ? `type "${type}" is unsupported` : `"type" with value "${type}" is not supported`;
-  fail(unsupported, 'ERR_IMPORT_ASSERTION_TYPE_UNSUPPORTED', `Import attribute ${what}`);
+  fail(UNSUPPORTED, 'ERR_IMPORT_ASSERTION_TYPE_UNSUPPORTED', `Import attribute ${what}`);
 }
 
 export function missingExport(
@@ -124,7 +131,8 @@ export function requireOfAsync(filename: string, stack: readonly string[]): Erro
 }
 
 export function requireInCycle(what: string, from: string | null | undefined): Error {
-  return codedError('ERR_REQUIRE_CYCLE_MODULE', `Cannot ${what} in a cycle.${from ? ` (from ${from})` : ''}`);
+  const message = `Cannot ${what} in a cycle.${from ? ` (from ${from})` : ''}`;
+  return codedError('ERR_REQUIRE_CYCLE_MODULE', `${message} Load one module of the cycle later, inside a function.`);
 }
 
 const INSTEAD: Record<string, string> = {

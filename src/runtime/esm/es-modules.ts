@@ -8,7 +8,7 @@ import type { Content } from '../../image/content.js';
 import { requireStack } from '../commonjs/resolve.js';
 import type { ImportFunction } from '../compiler.js';
 import { restoreImportInFunctionText } from '../function-text.js';
-import type { CommonJsModule, Parent } from '../node-loader.js';
+import type { CommonJsModule } from '../node-loader.js';
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
 import { Bodies } from './bodies.js';
@@ -61,7 +61,7 @@ export class EsModules {
       ran: () => system.compiler.hasEvaluators && this.watchForEvaluatedImport(),
     });
     this.graph = new Graph(system, this.#bodies);
-    this.node = isThreads ? new HandOver(this, this.#bodies) : undefined;
+    this.node = isThreads ? new HandOver(this, this.#bodies, system.core) : undefined;
     this.namespaces = new Namespaces(this.#bodies, this.node?.facades);
   }
 
@@ -81,7 +81,7 @@ export class EsModules {
 
   /** Loads and links a graph without running it. Undefined if ES modules are, or have just become, Node's. */
   link(url: string, attributes?: Attributes, create?: () => EsModule): EsModule | undefined {
-    if (this.node?.isDone) return create && this.graph.modules.get(url);
+    if (this.node?.hasTakenOver()) return create && this.graph.modules.get(url);
     this.onFirstLink?.();
     this.onFirstLink = undefined;
     try {
@@ -134,7 +134,7 @@ export class EsModules {
   }
 
   import(specifier: unknown, options: unknown, importer: Importer): Promise<unknown> {
-    if (this.node?.isDone) return this.node.import(specifier, options, importer);
+    if (this.node?.hasTakenOver()) return this.node.import(specifier, options, importer);
     const { embedder } = this.#system;
     if (embedder) return embedder.import(() => this.#import(specifier, options, importer));
     return this.#import(specifier, options, importer);
@@ -146,7 +146,7 @@ export class EsModules {
       const attributes = attributesOf(options);
       const known = this.graph.modules.size;
       this.#system.image.sightings.nextStretch();
-      const module = this.link(this.graph.locate(text, importer), attributes);
+      const module = this.link(this.graph.locateOnce(text, importer), attributes);
       if (module === undefined) return resolve(this.node?.import(text, attributes && { with: attributes }, importer));
       const hasRead = this.graph.modules.size > known && module.filename !== undefined;
       this.afterLoading(module, hasRead)
@@ -168,7 +168,8 @@ export class EsModules {
     if (root === undefined) return false;
     const stack = (): string[] => requireStack(module).slice(1);
     if (root.status === 'evaluating') throw requireInCycle(`require() ES Module ${filename}`, stack()[0]);
-    if (this.isAsync(root)) throw requireOfAsync(filename, stack());
+    // Before 24, Node tells of a module's failure sooner than of its `await`.
+    if (!(root.failure && nodeMajor < 24) && this.isAsync(root)) throw requireOfAsync(filename, stack());
     this.#refuseRunningImports(root);
     this.#requiring.add(module);
     this.evaluateNow(root);
@@ -179,8 +180,8 @@ export class EsModules {
   }
 
   /** A cycle may see a CommonJS module unfinished, but not an ES module that `require` is running. */
-  refuseCycle(module: CommonJsModule, parent: Parent): void {
-    if (this.#requiring.has(module)) throw requireInCycle(`require() ES Module ${module.id}`, parent?.filename);
+  refuseCycle(module: CommonJsModule): void {
+    if (this.#requiring.has(module)) throw requireInCycle(`require() ES Module ${module.id}`, requireStack(module)[1]);
   }
 
   /** Whether the module or any that it imports has top-level `await`. */

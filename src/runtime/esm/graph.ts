@@ -7,7 +7,7 @@ import type { Folder } from '../locator.js';
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
 import type { Bodies } from './bodies.js';
-import { type Attributes, checkAttributes, NeedsNode, unlowerable } from './errors.js';
+import { type Attributes, checkType, NeedsNode, unlowerable } from './errors.js';
 import { filenameOf, Kinds } from './kinds.js';
 import { link } from './link.js';
 import type { EsModule } from './module.js';
@@ -27,6 +27,7 @@ export class Graph {
   readonly #bodies: Bodies;
   /** Like Node, a process does not try again to link what has failed to. */
   readonly #failures = new Map<string, unknown>();
+  readonly #located = new WeakMap<Importer, Map<string, string>>();
   readonly #isWatched = Boolean(process.env.WATCH_REPORT_DEPENDENCIES);
 
   constructor(system: System, bodies: Bodies) {
@@ -54,6 +55,17 @@ export class Graph {
     const from = importer.filename ?? importer.url;
     const url = during('locate', specifier, from, () => this.resolve(specifier, importer));
     observer.edge(from, url.startsWith('file:') ? filenameOf(url) : url);
+    return url;
+  }
+
+  /** For `import()`. Like Node, it keeps to an earlier answer, though the file has since been moved or shadowed. */
+  locateOnce(specifier: string, importer: Importer): string {
+    const answers = this.#located.get(importer) ?? new Map<string, string>();
+    let url = answers.get(specifier);
+    if (url === undefined || !this.modules.has(url)) {
+      url = this.locate(specifier, importer);
+      this.#located.set(importer, answers.set(specifier, url));
+    }
     return url;
   }
 
@@ -103,7 +115,7 @@ export class Graph {
   #get(url: string, attributes: Attributes | undefined, added: EsModule[], create?: () => EsModule): EsModule {
     let module = this.modules.get(url);
     if (module !== undefined) {
-      if (attributes !== undefined || module.kind === 'json') checkAttributes(url, module.kind === 'json', attributes);
+      if (attributes !== undefined || module.kind === 'json') checkType(url, module.kind === 'json', attributes?.type);
       return module;
     }
     if (this.#isWatched) process.send?.({ 'watch:import': [url] });

@@ -1,5 +1,8 @@
+import { builtin } from '../../host/builtin.js';
 import { debug } from '../../host/debug.js';
+import { nodeMajor } from '../../host/version.js';
 import type { ImportFunction } from '../compiler.js';
+import type { CoreModules } from '../core-modules.js';
 import { runInNode } from '../node-loader.js';
 import type { Bodies } from './bodies.js';
 import type { EsModules } from './es-modules.js';
@@ -17,9 +20,21 @@ export class HandOver {
   readonly #imports = new WeakMap<Importer, ImportFunction>();
   readonly #resolvers = new WeakMap<Importer, (specifier: string) => string>();
 
-  constructor(esm: EsModules, bodies: Bodies) {
+  #importChannel: { readonly hasSubscribers: boolean } | undefined;
+
+  constructor(esm: EsModules, bodies: Bodies, core: CoreModules) {
+    core.onFirstUse((name) => {
+      if (name !== 'diagnostics_channel' || nodeMajor === 20) return;
+      this.#importChannel = builtin('node:diagnostics_channel').tracingChannel('module.import');
+    });
     this.#esm = esm;
     this.facades = new Facades(bodies);
+  }
+
+  /** Whether an import is Node's to serve, as it becomes once the program listens to Node's reports of them. */
+  hasTakenOver(): boolean {
+    if (this.#importChannel?.hasSubscribers) this.begin('a listener on the module.import channel');
+    return this.isDone;
   }
 
   listen(listener: () => void): void {

@@ -1,7 +1,7 @@
 import { extname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Slot } from '../../compile/esm/record.js';
-import { builtin, isLoaded, isNodeFunction, nodeSourceHas } from '../../host/builtin.js';
+import { builtin, isLoaded, isNodeFunction } from '../../host/builtin.js';
 import { codedError } from '../../host/errors.js';
 import { program } from '../../host/realm.js';
 import { nodeMajor } from '../../host/version.js';
@@ -9,7 +9,7 @@ import { Content } from '../../image/content.js';
 import { parseJson } from '../commonjs/compile.js';
 import { type CommonJsModule, node } from '../node-loader.js';
 import type { System } from '../system.js';
-import { type Attributes, checkAttributes, NeedsNode, unlowerable } from './errors.js';
+import { type Attributes, checkKeys, checkType, NeedsNode, unlowerable } from './errors.js';
 import { EsModule, recordOfNames } from './module.js';
 
 const fs = builtin('node:fs');
@@ -25,8 +25,9 @@ export class Kinds {
   }
 
   create(url: string, attributes: Attributes | undefined): EsModule {
+    if (attributes !== undefined) checkKeys(url, attributes);
     const module = url.startsWith('file:') ? this.#file(url, attributes) : this.#other(url, attributes);
-    if (attributes !== undefined) checkAttributes(url, module.kind === 'json', attributes);
+    if (attributes !== undefined) checkType(url, module.kind === 'json', attributes.type);
     return module;
   }
 
@@ -58,7 +59,7 @@ export class Kinds {
     const filename = filenameOf(url);
     const extension = extname(filename);
     if (extension === '.json') {
-      if (attributes === undefined) checkAttributes(url, true, attributes);
+      checkType(url, true, attributes?.type);
       return this.#jsonFile(url, filename);
     }
     if (typeScript.is(filename)) {
@@ -105,8 +106,9 @@ export class Kinds {
         `Only URLs with a scheme in: file, data, and node are supported by the default ESM loader${onWindows}. Received protocol '${protocol}'`,
       );
     }
-    const [, type, base64, body = ''] = /^([^/]+\/[^;,]+)[^,]*?(;base64)?,(.*)$/s.exec(pathname) ?? [];
-    if (type === undefined) throw codedError('ERR_INVALID_URL', 'Invalid URL', 'TypeError', { input: url });
+    const [, type = 'null', base64, body] = /^([^/,]+\/[^;,]+)?[^,]*?(;base64)?,(.*)$/s.exec(pathname) ?? [];
+    if (body === undefined || (type === 'null' && nodeMajor === 20))
+      throw codedError('ERR_INVALID_URL', 'Invalid URL', 'TypeError', { input: url });
     if (type === 'application/wasm' && nodeMajor > 20) throw new NeedsNode('an import of WebAssembly');
     const decoded = builtin('node:querystring').unescape(body);
     const text = base64 ? Buffer.from(decoded, 'base64').toString() : decoded;
@@ -115,7 +117,7 @@ export class Kinds {
     if (type !== 'application/json') {
       throw codedError('ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format: ${type} for URL ${url}`, 'RangeError');
     }
-    if (attributes === undefined) checkAttributes(url, true, attributes);
+    checkType(url, true, attributes?.type);
     return json(url, parseJson(text, url));
   }
 
@@ -158,9 +160,7 @@ export class Kinds {
 
   #commonJs(url: string, filename: string, content: Content, isConverted: boolean): EsModule {
     const { Module, exportsAtLoad } = this.#system;
-    const wholes = nodeSourceHas('internal/modules/esm/translators', "'module.exports'")
-      ? ['default', 'module.exports']
-      : ['default'];
+    const wholes = nodeMajor > 22 ? ['default', 'module.exports'] : ['default'];
     const names = [...this.#commonJsNames(filename, content)].filter((name) => !wholes.includes(name));
     const module = new EsModule(url, recordOfNames([...names, ...wholes]));
     module.kind = isConverted ? 'converted' : 'commonjs';

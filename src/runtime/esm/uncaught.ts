@@ -2,6 +2,7 @@ import { writeSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { disk } from '../../files/disk.js';
 import { builtin } from '../../host/builtin.js';
+import { throwUnplaced } from '../../host/errors.js';
 import { program } from '../../host/realm.js';
 
 type Fatal = (error: unknown, fromPromise: boolean) => boolean;
@@ -31,7 +32,7 @@ export function rethrow(error: unknown, fromPromise = false): never {
       return ours.fromPromise && !isFromParser && exitWithError(uncaught);
     };
   }
-  throw ['node-do-not-add-exception-line', error][1];
+  return throwUnplaced(error);
 }
 
 /** Prints a fatal error as Node does, then `more`, and exits. The `exit` event must have been emitted. */
