@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { disk } from '../files/disk.js';
+import { programArray } from '../host/realm.js';
 import { NodeModule } from '../runtime/node-loader.js';
 import { observe } from '../runtime/observer.js';
+import type { System } from '../runtime/system.js';
 import { passOnToChildren } from './children.js';
 import { type Hint, hintAtFatalFailures } from './hints.js';
 import { type Installed, install, type Setup } from './install.js';
@@ -12,7 +14,7 @@ import { keepTypeScriptAfterHandOver } from './typescript-in-node.js';
 export interface Running extends Installed {
   readonly observe: typeof observe;
   /** Runs `process.argv[1]` as the program, in a process that was started for the `corelode` command. */
-  launch(passesOn: boolean): void;
+  launch(passesOn: boolean, lateFlags: readonly string[]): void;
 }
 
 /** The entry of the loader's main bundle, for the installed package. */
@@ -28,10 +30,20 @@ export function start(dist: string, setup: Omit<Setup, 'files' | 'tools'>): Runn
   return {
     ...installed,
     observe,
-    launch(passesOn: boolean): void {
+    launch(passesOn: boolean, lateFlags: readonly string[]): void {
       if (passesOn) passOnToChildren(system, join(dist, 'register.cjs'));
       hint();
+      if (lateFlags.length > 0) obey(system, lateFlags);
       NodeModule.runMain(process.argv[1]);
     },
   };
+}
+
+/** Does what Node would have done had it been started with these flags. `runMain` sees to `--import`. */
+function obey({ flags }: System, lateFlags: readonly string[]): void {
+  process.execArgv.push(...lateFlags);
+  flags.add(lateFlags);
+  flags.hasLate = true;
+  if (flags.state('enable-source-maps')) process.setSourceMapsEnabled(true);
+  NodeModule._preloadModules(programArray(flags.values('--require')));
 }

@@ -16,16 +16,18 @@ const { queueMicrotask } = program.global;
 /** `Module.runMain`: runs the `--import` preloads and then the entry, of either kind. */
 export function runMain(system: System, given: string): unknown {
   const { Module, esm, flags, typeScript } = system;
-  if (system.nodeResolves && esm.node?.isDone && !typeScript.is(given)) return node.runMain(given);
+  const preloads = flags.values('--import');
+  // Node runs the preloads that it was started with.
+  const isNodes = esm.node?.isDone && !(flags.hasLate && preloads.length > 0);
+  if (system.nodeResolves && isNodes && !typeScript.is(given)) return node.runMain(given);
   const found = Module._findPath(resolve(given), null, true) || undefined;
   const guessed = found === undefined ? typeScript.entry(resolve(given)) : undefined;
   const main = guessed ?? given;
   const file = found ?? guessed;
-  const preloads = flags.values('--import');
   const isPlain = preloads.length === 0 && !flags.find(/^--(loader|experimental-loader|entry-url)$/);
   esm.onEntry = (url): void => void runEntry(system, url, main, []);
   if (isPlain && (file === undefined || !isDeclaredModule(system, file))) return Module._load(main, null, true);
-  if (esm.node?.isDone) return node.runMain(main);
+  if (isNodes) return node.runMain(main);
   if (file === undefined) {
     esm.handOver('the entry is missing');
     return node.runMain(main);

@@ -1,10 +1,13 @@
 import { setTimeout } from 'node:timers';
+import { isLoaded } from '../host/builtin.js';
 import { debug } from '../host/debug.js';
 import type { Store } from '../image/store.js';
 import { type LoaderCode, writeCode } from './bundles.js';
 
 /** Start-up has settled once nothing new has been loaded for this long. Each later save waits four times longer. */
 const QUIET = 200;
+/** A worker has no exit of its own when its process ends, and many live for less than that. */
+const QUIET_IN_WORKER = 10;
 const LONGEST_WAIT = 600_000;
 
 // Taken once, so that fake timers cannot hold up a save.
@@ -24,7 +27,8 @@ export class Saver {
   readonly #saveImage: () => void;
   #covered: number;
   #taken = 0;
-  #wait = QUIET;
+  readonly #quiet = isLoaded('internal/process/worker_thread_only') ? QUIET_IN_WORKER : QUIET;
+  #wait = this.#quiet;
   #lastNews = 0;
   #isWaiting = false;
   #isListening = false;
@@ -63,8 +67,8 @@ export class Saver {
   #waitFor(milliseconds: number): void {
     this.#isWaiting = true;
     later(() => {
-      const left = this.#lastNews + QUIET - Date.now();
-      if (left > 0) return this.#waitFor(Math.min(left, QUIET));
+      const left = this.#lastNews + this.#quiet - Date.now();
+      if (left > 0) return this.#waitFor(Math.min(left, this.#quiet));
       this.#isWaiting = false;
       this.#wait = Math.min(this.#wait * 4, LONGEST_WAIT);
       this.save();

@@ -16,18 +16,17 @@ export function running(): Running | undefined {
   return holder[RUNNING];
 }
 
-export function isDisabled(): boolean {
-  const { CORELODE_DISABLE } = process.env;
-  return Boolean(CORELODE_DISABLE) && CORELODE_DISABLE !== '0' && CORELODE_DISABLE !== 'false';
+/** False if Corelode is turned off, or this Node lacks what it stands on. The program then runs without it. */
+export function isWanted(): boolean {
+  const { CORELODE_DISABLE = '' } = process.env;
+  return ['', '0', 'false'].includes(CORELODE_DISABLE) && since([20, 19], [22, 13], [23, 5]);
 }
 
 /** Takes over this thread, once. `self` is the module of the file in `dist` that was run or preloaded. */
 export function takeOver(self: NodeJS.Module, dist: string, ranEarlier: boolean): Running | undefined {
   // The program should find the cache as Node would have left it.
   delete holder._cache[self.filename];
-  if (isDisabled() || running()) return running();
-  // An older Node lacks what the loader stands on, and the program may well run there without it.
-  if (!since([20, 19], [22, 13], [23, 5])) return undefined;
+  if (!isWanted() || running()) return running();
   if (process.permission?.has('fs.read', join(dist, 'loader.js')) === false) return undefined;
   const build = `${CORELODE_BUILD} ${nodeBuild()}`;
   const text = readFileSync(join(dist, 'loader.js'), 'utf8');

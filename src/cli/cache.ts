@@ -1,7 +1,9 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { plainError } from '../host/errors.js';
 import { ContainerReader } from '../image/container.js';
 import type { Index } from '../image/image.js';
-import { Store } from '../image/store.js';
+import { EXTRACTED, Store } from '../image/store.js';
 import { listStore, removeFromStore, storeBound } from '../image/upkeep.js';
 import { printable } from '../inspect/terminal.js';
 import { count } from '../inspect/words.js';
@@ -30,6 +32,7 @@ const ACTIONS: Record<string, (store: Store) => string[]> = {
   clear(store) {
     const entries = listStore(store);
     for (const { name } of entries) removeFromStore(store, name);
+    rmSync(join(store.folder, EXTRACTED), { recursive: true, force: true });
     const images = entries.filter(({ name }) => name.endsWith('.image'));
     return [`Removed ${count(images.length, 'image')}, ${megabytes(total(entries))}`];
   },

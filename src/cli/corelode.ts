@@ -1,6 +1,6 @@
 import { Module } from 'node:module';
 import { join } from 'node:path';
-import { runHere } from './run-here.js';
+import { type RunHere, runHere } from './run-here.js';
 
 const COMMANDS = new Set(['run', 'exec', 'pack', 'why', 'profile', 'graph', 'cache', 'help']);
 const ABOUT_CORELODE: Record<string, string> = {
@@ -10,10 +10,10 @@ const ABOUT_CORELODE: Record<string, string> = {
   '-v': 'version',
 };
 
-type Main = (args: string[], runHere: (args: string[]) => void) => void | Promise<void>;
+type Main = (args: string[], runHere: RunHere) => void | Promise<void>;
 
 const [first = '', ...rest] = process.argv.slice(2);
-const here = (args: string[]): void => runHere(module, __dirname, args);
+const here: RunHere = (program, flags) => runHere(module, __dirname, program, flags);
 
 if (COMMANDS.has(first)) command(first, rest);
 else if (Object.hasOwn(ABOUT_CORELODE, first)) command(ABOUT_CORELODE[first] as string, rest);
@@ -23,10 +23,10 @@ else here([first, ...rest]);
 function command(name: string, args: string[]): void {
   const file = join(__dirname, 'cli', `${name}.cjs`);
   const { main } = module.require(file) as { main: Main };
-  let program: string[] | undefined;
+  let program: Parameters<RunHere> | undefined;
   try {
-    main(args, (entryAndArgs) => {
-      program = entryAndArgs;
+    main(args, (...given) => {
+      program = given;
     })?.catch(report);
   } catch (error) {
     report(error);
@@ -34,7 +34,7 @@ function command(name: string, args: string[]): void {
   if (program === undefined) return;
   // Outside the `try`, since the program's errors are not the command's.
   delete (Module as unknown as { _cache: Record<string, unknown> })._cache[file];
-  here(program);
+  here(...program);
 }
 
 function report(error: unknown): void {

@@ -4,13 +4,14 @@ import { disk } from '../files/disk.js';
 import { plainError } from '../host/errors.js';
 import { nodeModulePaths } from '../resolve/module-paths.js';
 import { replaceProcess } from './replace-process.js';
+import type { RunHere } from './run-here.js';
 
 const USAGE = `Usage: corelode exec <bin> [args]
 
 Runs a tool from node_modules/.bin or the PATH, and the Node processes that it starts, under Corelode.
 `;
 
-export function main([name, ...args]: string[], runHere: (args: string[]) => void): void | Promise<void> {
+export function main([name, ...args]: string[], runHere: RunHere): void | Promise<void> {
   if (name === '--help' || name === '-h') return void process.stdout.write(USAGE);
   if (name === undefined) throw plainError('ERR_CORELODE_USAGE', `name a tool to run.\n\n${USAGE}`);
   const { env } = process;

@@ -5,8 +5,14 @@ const LONG_NAMES: Record<string, string> = { '-r': '--require', '-C': '--conditi
 /** The flags that Node was started with, those from `NODE_OPTIONS` first. */
 export class Flags {
   readonly #given: [name: string, value: string][] = [];
+  /** Some were given to the `corelode` command, and Node itself knows nothing of them. */
+  hasLate = false;
 
   constructor(args: readonly string[]) {
+    this.add(args);
+  }
+
+  add(args: readonly string[]): void {
     for (let index = 0; index < args.length; index++) {
       const arg = args[index] as string;
       if (!arg.startsWith('-')) continue;

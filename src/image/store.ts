@@ -31,6 +31,9 @@ const fs = {
   writeSync,
 };
 
+/** The folder in the store where packs put the files that must be on disk. */
+export const EXTRACTED = 'corelode-extracted';
+
 /** An open file of the store. It stays readable after another process has replaced or removed its name. */
 export class StoredFile {
   readonly #descriptor: number;

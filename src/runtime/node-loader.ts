@@ -40,6 +40,7 @@ export interface ModuleClass {
     conditions?: ReadonlySet<string>,
   ): string | false;
   _nodeModulePaths(from: string): string[];
+  _preloadModules(requests: string[]): void;
   _stat: unknown;
   _readPackage: unknown;
   wrap: unknown;

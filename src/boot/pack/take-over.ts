@@ -4,7 +4,7 @@ import { ArchiveFiles } from '../../files/archive-files.js';
 import { disk } from '../../files/disk.js';
 import { builtin, isNodeFunction } from '../../host/builtin.js';
 import type { Bytes } from '../../image/container.js';
-import { Store } from '../../image/store.js';
+import { EXTRACTED, Store } from '../../image/store.js';
 import { addCoreModules, addToProcess } from '../../runtime/added-core.js';
 import { type CommonJsModule, NodeModule, node } from '../../runtime/node-loader.js';
 import type { System } from '../../runtime/system.js';
@@ -141,7 +141,7 @@ function bytesOf(payload: Payload, [start, size]: Section): Bytes {
 
 function* extractionPlaces(): Generator<string> {
   const store = Store.usual();
-  if (store !== undefined) yield join(store.folder, 'extracted');
+  if (store !== undefined) yield join(store.folder, EXTRACTED);
   const name = join(builtin('node:os').tmpdir(), `corelode-${process.geteuid?.() ?? 'extracted'}`);
   yield name;
   // Another user may have taken that name.
