@@ -3,10 +3,9 @@ import { basename, dirname, posix } from 'node:path';
 import { APP } from '../boot/pack/mount.js';
 import type { Item } from '../files/archive-writer.js';
 import type { Layout } from './layout.js';
+import { LIBRARY } from './libraries.js';
 import type { Selection } from './selection.js';
 import type { Shipped } from './shipment.js';
-
-const LIBRARY = /\.(?:so(?:\.\d+)*|dylib|dll)$/;
 
 /** The app's files: first those that a start is likely to read, in the order that it would, and then the rest. */
 export function appItems({ shipment, certain }: Selection, layout: Layout): Item[] {

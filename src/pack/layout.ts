@@ -1,4 +1,4 @@
-import { dirname, relative, sep } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -18,8 +18,10 @@ export function commonFolder(folder: string, path: string): string {
 export class Layout {
   readonly #tops: string[];
 
-  /** Every path asked about lies in one of `spans`, and the first span holds the entry. */
-  constructor(spans: ReadonlySet<string>) {
+  /** Every path asked about lies in one of the `given` spans, and the first span holds the entry. */
+  constructor(given: ReadonlySet<string>) {
+    // Packages find each other, and tools tell their names, by the `node_modules` above them.
+    const spans = new Set([...given].map((span) => (span + sep).split(`${sep}node_modules${sep}`)[0] || sep).map((span) => resolve(span)));
     const topOf = (span: string): string => {
       let top = span;
       for (let folder = span; folder !== dirname(folder); folder = dirname(folder)) {

@@ -35,9 +35,8 @@ export async function pack(job: Job, dist: string): Promise<string[]> {
   }
   const scratch = mkdtempSync(join(tmpdir(), 'corelode-'));
   const progress = new Progress();
-  const interrupt = (): never => process.exit(130);
   const cleanUp = (): void => rmSync(scratch, { recursive: true, force: true });
-  process.once('exit', cleanUp).once('SIGINT', interrupt);
+  process.once('exit', cleanUp);
   try {
     return await new Packer(job, dist, scratch, progress).run();
   } finally {
@@ -46,6 +45,8 @@ export async function pack(job: Job, dist: string): Promise<string[]> {
     cleanUp();
   }
 }
+
+const interrupt = (): never => process.exit(130);
 
 class Packer {
   readonly #lines: string[] = [];
@@ -67,6 +68,8 @@ class Packer {
     const binary = this.#binary;
     const output = new Output(job.output ?? join(this.scratch, 'listed.cjs'));
     const choice = choose(job, this.#node, progress);
+    // So that Ctrl-C tidies up. Until now there was nothing to tidy, and a listener could not have been called.
+    process.once('SIGINT', interrupt);
     output.checkIsNotAmong(choice.selection.certain);
     if (binary === undefined) output.checkScriptName(choice.tracer.resolver);
     const syntax = installedTools(this.dist).syntax();

@@ -27,10 +27,10 @@ const SAME_PATH_CALLS = new Set(['fileURLToPath', 'pathToFileURL', 'normalize', 
  * Works out the paths that an expression may have, and notes those that the module lets out of its path arithmetic.
  * Scopes are ignored: a name has every value that anything of that name is given, which can only add files.
  */
-export function referencesIn(file: string, source: string, sourceType: 'commonjs' | 'module'): References {
+export function referencesIn(file: string, source: string, sourceType: 'commonjs' | 'module', entry: string): References {
   const { program } = parseSync('module.js', source, { sourceType, preserveParens: false });
   const found: References = { paths: new Set(), requests: new Set(), strings: new Set(), requestsAnything: false };
-  const values = new Values(file);
+  const values = new Values(file, entry);
   const requirers = new Set(['require']);
   walk(program, (node) => {
     const [name, value] = assignmentOf(node) ?? [];
@@ -91,10 +91,12 @@ export function referencesIn(file: string, source: string, sourceType: 'commonjs
 class Values {
   static readonly ANCHOR = '\x01';
   readonly #file: string;
+  readonly #entry: string;
   readonly #assigned = new Map<string, Node[]>();
   readonly #known = new Map<Node | string, string[]>();
 
-  constructor(file: string) {
+  constructor(file: string, entry: string) {
+    this.#entry = Values.ANCHOR + entry;
     this.#file = Values.ANCHOR + file;
   }
 
@@ -131,19 +133,25 @@ class Values {
     switch (node.type) {
       case 'Literal':
         return [typeof node.value === 'string' ? node.value : ANYTHING];
-      case 'Identifier':
-        if (node.name === '__dirname') return [dirname(this.#file)];
-        if (node.name === '__filename') return [this.#file];
-        return this.#assigned.get(node.name)?.flatMap((value) => this.of(value, depth)) ?? [ANYTHING];
-      case 'MemberExpression':
-        if (node.object.type !== 'MetaProperty') return nameOf(node) === 'sep' ? [sep] : first;
-        return [nameOf(node) === 'dirname' ? dirname(this.#file) : this.#file];
+      case 'Identifier': {
+        const assigned = this.#assigned.get(node.name)?.flatMap((value) => this.of(value, depth));
+        const anchored = assigned?.filter((value) => this.isAnchored(value)) ?? [];
+        if (node.name === '__dirname') return [dirname(this.#file), ...anchored];
+        return node.name === '__filename' ? [this.#file] : (assigned ?? [ANYTHING]);
+      }
+      case 'MetaProperty':
+        return [node.meta.name === 'import' ? dirname(this.#file) : ANYTHING];
+      case 'MemberExpression': {
+        if (!isLocation(node)) return nameOf(node) === 'sep' ? [sep] : first;
+        const file = nameOf(node.object) === 'main' ? this.#entry : this.#file;
+        return [nameOf(node) === 'dirname' || nameOf(node) === 'path' ? dirname(file) : file];
+      }
       case 'TemplateLiteral':
         return node.quasis
           .flatMap(({ value }, index) => [[value.cooked ?? ''], operands[index] ?? ['']])
           .reduce((a, b) => combine(a, b, concatenate));
       case 'BinaryExpression':
-        return combine(first, second, concatenate);
+        return node.operator === '+' ? combine(first, second, concatenate) : [ANYTHING];
       case 'ConditionalExpression':
       case 'LogicalExpression':
         return [...first, ...second];
@@ -174,7 +182,7 @@ class Values {
 }
 
 const concatenate = (a: string, b: string): string => (a.endsWith(ANYTHING) && b === ANYTHING ? a : a + b);
-const decoded = (url: string): string => url.replace(/[?#].*/, '').replaceAll('%20', ' ');
+const decoded = (url: string): string => url.replace(/[?#].*/, '').replace(/(?<=(?:^|\/)\.\.?)$/, '/').replaceAll('%20', ' ');
 
 function combine(left: string[], right: string[], how: (a: string, b: string) => string): string[] {
   const all = left.flatMap((a) => right.map((b) => how(a, b)));
@@ -185,14 +193,15 @@ function combine(left: string[], right: string[], how: (a: string, b: string) =>
 function operandsOf(node: Node): Node[] | undefined {
   switch (node.type) {
     case 'Identifier':
+    case 'MetaProperty':
       return [];
     case 'MemberExpression':
-      if (node.object.type === 'MetaProperty') return [];
+      if (isLocation(node)) return [node.object];
       return ['pathname', 'href', 'length'].includes(nameOf(node) ?? '') ? [node.object] : undefined;
     case 'TemplateLiteral':
       return node.expressions;
     case 'BinaryExpression':
-      return node.operator === '+' ? [node.left, node.right] : undefined;
+      return [node.left, node.right];
     case 'LogicalExpression':
       return [node.left, node.right];
     case 'ConditionalExpression':
@@ -208,6 +217,12 @@ function operandsOf(node: Node): Node[] | undefined {
     default:
       return undefined;
   }
+}
+
+/** `import.meta.url` and its kind, `module.path`, `require.main.filename`. */
+function isLocation(node: Node & { type: 'MemberExpression' }): boolean {
+  if (node.object.type === 'MetaProperty') return true;
+  return /^(?:module|main)\.(?:path|filename)$/.test(`${nameOf(node.object)}.${nameOf(node)}`);
 }
 
 function assignmentOf(node: Node): [name: string, value: Node] | undefined {

@@ -5,7 +5,8 @@ import { codedError } from '../host/errors.js';
 import { manifestIn } from '../inspect/manifests.js';
 import { isFile, type Request, type TracedModule, type Tracer } from '../inspect/trace.js';
 import { findPackage, namesIn, PACKAGE_NAME, PackageContents, packageFolderOf } from './installed.js';
-import { isWithin } from './layout.js';
+import { commonFolder, isWithin } from './layout.js';
+import { LIBRARY, librariesNear } from './libraries.js';
 import { ANYTHING, referencesIn } from './references.js';
 import { hasSecretName } from './secrets.js';
 import { type Reason, Shipment } from './shipment.js';
@@ -15,6 +16,7 @@ const CODE = /\.(?:[cm]?[jt]s|tsx|json|node)$/;
 const EXTENSIONS = ['', '.js', '.json', '.node', '.ts'];
 const SETTINGS = /(?<!package|package-lock|-lock|shrinkwrap|[jt]sconfig(?:\.\w+)?)\.(?:jsonc?|json5|ya?ml|toml|ini)$/;
 const INCLUDES_OTHERS = /\.(?:pug|jade|ejs|eta|njk|hbs|liquid|twig|proto|graphql|gql|xsd|wsdl|s[ac]ss|less|styl)$/;
+const WILDCARDS = /(?:\*\*[\\/]|\*|\{+[^{}]*\}+|[@+]\([^()]*\))+/g;
 const DEPENDENCIES = ['dependencies', 'optionalDependencies', 'peerDependencies'];
 // Tools let a plug-in be named by the end of its package's name: `env` for `@babel/preset-env`.
 const PLUG_IN = /(?:plugin|preset|config|parser|reporter|formatter|transport|adapter|driver|strategy)[-/](.+)$/;
@@ -39,6 +41,7 @@ export class Selection {
   readonly home: string;
   onModule: (() => void) | undefined;
   readonly #tracer: Tracer;
+  readonly #entry: string;
   readonly #includes: Wish[];
   readonly #tasks: Task[] = [];
   readonly #installed = new Map<string, ReadonlySet<string>>();
@@ -46,6 +49,7 @@ export class Selection {
 
   constructor(tracer: Tracer, entry: string, includes: readonly string[], excludes: readonly string[]) {
     this.#tracer = tracer;
+    this.#entry = entry;
     this.home = this.#homeOf(entry);
     this.#includes = includes.map((text) => new Wish(text, this.home));
     const unwanted = excludes.map((text) => new Wish(text, this.home));
@@ -149,6 +153,10 @@ export class Selection {
     if (folder === undefined && small && SETTINGS.test(real) && this.#once(`settings ${real}`)) {
       this.#readStrings(disk.readText(real).match(/[@\w./-]+/g) ?? [], real);
     }
+    const isBinary = real.endsWith('.node') || LIBRARY.test(real) || (shipped.executable && extname(real) === '');
+    if (folder === undefined && isBinary && this.#once(`binary ${real}`)) {
+      for (const library of librariesNear(real)) this.#take(library, dirname(real), ['linked by', real], false);
+    }
     const isScript = shipped.executable && extname(real) === '' && small && /^#!.*\bnode\b/.test(disk.readText(real));
     if (certain || isScript || (CODE.test(real) && !/\.d\.[cm]?ts$/.test(real))) {
       this.#tasks.push({ path: real, certain });
@@ -197,7 +205,7 @@ export class Selection {
     for (const file of typeScript?.settings ?? []) this.shipment.add(file, folder, ['configures', path]);
     if (source === undefined || (kind !== 'commonjs' && kind !== 'module')) return;
     if (!certain && source.length > LARGEST_GUESS) return;
-    const { paths, requests, strings, requestsAnything } = referencesIn(path, source, kind);
+    const { paths, requests, strings, requestsAnything } = referencesIn(path, source, kind, this.#entry);
     for (const pattern of paths) this.#addPattern(pattern, path, '', ['read by', path]);
     for (const pattern of requests) this.#addPattern(pattern, path, '(?:\\.\\w+)?', ['may be loaded by', path]);
     this.#readStrings(strings, path);
@@ -244,7 +252,10 @@ export class Selection {
     }
   }
 
-  #addPattern(pattern: string, file: string, ending: string, reason: Reason): void {
+  #addPattern(given: string, file: string, ending: string, reason: Reason): void {
+    // A path may be a glob or a template, for a library to fill in.
+    const own = commonFolder(dirname(file), given).length;
+    const pattern = disk.kind(given) === 'missing' ? given.slice(0, own) + given.slice(own).replace(WILDCARDS, ANYTHING) : given;
     const open = pattern.indexOf(ANYTHING);
     if (open === -1) {
       this.#addPath(resolve(pattern), file, reason);
@@ -256,7 +267,7 @@ export class Selection {
       .replace(/[\\/]$/, '')
       .split(ANYTHING)
       .map(literally);
-    const matcher = new RegExp(`^${parts.join('.*')}${ending}(?:$|[\\\\/])`, 's');
+    const matcher = new RegExp(`^${parts.join('.*').replace(/(?:\.\*)+/g, '.*')}${ending}(?:$|[\\\\/])`, 's');
     this.#sweep(pattern.slice(0, cut) || sep, file, matcher, reason);
   }
 

@@ -51,10 +51,7 @@ export class Shipment {
     const real = realpathSync.native(path);
     if (!this.files.has(real) && !this.#admit(real, path, reason)) return undefined;
     this.spans.add(commonFolder(from, path));
-    // Tools tell a package's name from the `node_modules` above it, so that stays.
-    const installedAt = real.indexOf(`${sep}node_modules${sep}`);
-    if (real !== path && installedAt !== -1) this.spans.add(real.slice(0, installedAt) || sep);
-    else this.spans.add(this.files.get(real)?.kind === 'directory' ? real : dirname(real));
+    this.spans.add(this.files.get(real)?.kind === 'directory' ? real : dirname(real));
     if (real !== path) this.#addLinks(path, reason);
     return real;
   }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { openPayload } from '../../build/boot/pack/payload.js';
@@ -91,7 +91,7 @@ test('training covers a worker that the end of the app cuts short', (t) => {
 test('--verify passes a faithful pack, and keeps the earlier output when the two differ', (t) => {
   const app = project(t, {
     'main.js': `console.log(__filename, process.argv[2]); process.exitCode = 3`,
-    'hidden.js': `console.log(require('fs').existsSync(require.main.path + '/data.txt'))`,
+    'hidden.js': `console.log(require('fs').existsSync(eval('__dirname') + '/data.txt'))`,
     'data.txt': '',
   });
   const { file, report } = packed(app, 'main.js', ['--verify', '--', 'x']);
@@ -137,7 +137,9 @@ test('what cannot be packed is refused with its cause, and nothing is overwritte
     'broken.js': 'let a = ;',
     'esm/package.json': { type: 'module' },
     'out.cjs': 'earlier',
+    shared: `#!/bin/sh\necho '["v24.0.0", "shared"]'`,
   });
+  chmodSync(app.path('shared'), 0o755);
   for (const [args, message] of [
     [['absent.js', '-o', 'out.cjs'], /absent\.js: there is no such file/],
     [['broken.js', '-o', 'out.cjs'], /broken\.js: line 1/],
@@ -149,6 +151,7 @@ test('what cannot be packed is refused with its cause, and nothing is overwritte
     [['main.js', '-o', 'out.cjs', '--binding', 'uv=b.js'], /Node itself uses the name 'uv'/],
     [['main.js', '-o', 'out.cjs', '--binding', 'mine=b.js'], /neither a \.node file nor/],
     [['main.js', '-o', 'out.cjs', '--node', 'b.js'], /b\.js cannot become an executable/],
+    [['main.js', '-o', 'out.cjs', '--node', './shared'], /no support for single executables/],
     [['main.js', '-o', 'out.cjs', '--exclude', 'main.js'], /cannot be left out/],
   ]) {
     const { status, stderr } = app.corelode(['pack', ...args]);
@@ -159,6 +162,12 @@ test('what cannot be packed is refused with its cause, and nothing is overwritte
     ['out.cjs', 'b.js'].map((name) => readFileSync(app.path(name), 'utf8')),
     ['earlier', ''],
   );
+});
+
+test('an executable that was cut short says so', (t) => {
+  const { file, run } = packed(project(t, APP), 'main.ts', ['--exe']);
+  truncateSync(file, statSync(file).size - 100_000);
+  assert.match(run().stderr, /this pack is damaged/);
 });
 
 test('a damaged pack runs the right code or refuses, even where the app would catch an error', (t) => {

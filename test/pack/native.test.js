@@ -44,6 +44,20 @@ test('an addon finds its library through a link to a sibling package, with a hom
   assert.deepEqual(readdirSync(temporary), [`corelode-${process.geteuid()}`]);
 });
 
+test("the app's own addon brings the libraries that it links to, and no others", (t) => {
+  const app = project(t, {
+    'main.js': `console.log(require('./build/addon'))`,
+    'addon.c': ADDON,
+    'answer.c': 'int answer(void) { return 42; }',
+    'build/libother.so': '',
+    'lib/libanswer.so': link('libanswer.so.1'),
+  });
+  compile(app, 'answer.c', '-o', 'lib/libanswer.so.1');
+  compile(app, 'addon.c', '-Llib', '-lanswer', '-Wl,-rpath,$ORIGIN/../lib', '-o', 'build/addon.node');
+  const [pack] = packsLikeNode(app, 'main.js', { forms: [[]], flags: ['--list'] });
+  assert.doesNotMatch(pack.report, /libother/);
+});
+
 test('an addon for another platform or ABI says which, and how to rebuild it', (t) => {
   const app = project(t, {
     'main.js': `require(__dirname + '/addons/' + process.argv[2])`,

@@ -35,6 +35,13 @@ for (const [source, expected] of [
   [`read(import.meta.resolve('./b/4.txt'))`, ['b/4.txt']],
   [`export const dir = join(import.meta.dirname, 'a')`, A],
   [`exec(\`cat \${__dirname}/b/4.txt -n\`)`, ['b/4.txt']],
+  [`const here = new URL('.', import.meta.url); read(new URL('b/4.txt', here))`, ['b/4.txt']],
+  [`const __dirname = fileURLToPath(new URL('.', import.meta.url)); read(__dirname + 'b/4.txt')`, ['b/4.txt']],
+  [`read(join(dirname(require.main.filename), 'b/4.txt'))`, ['b/4.txt']],
+  [`connect({ entities: [__dirname + '/**/*{.ts,.js}'] })`, ['b/5.js']],
+  [`translate(join(__dirname, 'a/{{lng}}.json'))`, ['a/2.json']],
+  [`if (dir === __dirname || import.meta.main) run()`, []],
+  [`const { dirname } = import.meta`, Object.keys(FILES)],
   [`express.static(__dirname)`, Object.keys(FILES)],
   [`require('./b/' + name)`, ['b/4.txt', 'b/5.js']],
   [`import(\`./b/\${name}.js\`)`, ['b/5.js']],
@@ -152,6 +159,12 @@ test('a package linked from far away is placed without the names of the folders 
     '../home/me/a/index.js': '',
   });
   assert.deepEqual(files, ['_linked/1/index.js', 'main.js', 'node_modules/a']);
+});
+
+test('an installed tool keeps its place among its dependencies', (t) => {
+  const tree = { ...installed('tool', {}, `require('dep')`), 'node_modules/dep/index.js': '' };
+  const { files } = select(t, tree, { entry: 'node_modules/tool/index.js' });
+  assert.deepEqual(files, ['node_modules/dep/index.js', 'node_modules/tool/index.js', 'node_modules/tool/package.json']);
 });
 
 test('--include and --exclude take paths, globs and packages', (t) => {
