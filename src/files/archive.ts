@@ -1,4 +1,4 @@
-import { builtin } from '../host/builtin.js';
+import { checksumOf, expand } from './archive-codec.js';
 
 /**
  * An archive is a run of Brotli blocks. A file, a link's target and a directory's listing are each a slice of one
@@ -102,16 +102,12 @@ export class Archive {
 
   #expand(index: number): Buffer {
     const block = this.#blocks[index] ?? this.#medium.damaged();
-    // With room to spare in its first chunk, zlib fills one buffer and joins nothing.
-    return builtin('node:zlib').brotliDecompressSync(this.#stored(block), {
-      chunkSize: block[3] + 64,
-      maxOutputLength: block[3],
-    });
+    return expand(this.#stored(block), block[3]) ?? this.#medium.damaged();
   }
 
   #stored([start, length, checksum]: Block): Buffer {
     const bytes = this.#medium.read(start, length);
-    return bytes.length === length && builtin('node:zlib').crc32(bytes) === checksum ? bytes : this.#medium.damaged();
+    return bytes.length === length && checksumOf(bytes) === checksum ? bytes : this.#medium.damaged();
   }
 
   #keep(index: number, bytes: Buffer): void {

@@ -27,8 +27,15 @@ const NOT_A_CALL_OF_IT = /(?:[$#]|(?<!\.\.)\.[ \t]*|\b(?:new|function)[\s*]+)$/;
 const MADE_REQUIRE = /(?<![\w$])([\w$]+)\s*=\s*(?:\(0, *)?(?:[\w$]+\.)?_*createRequire[\w$]*\)?\(/g;
 const LITERAL = /^(?:'([^'\\]*)'|"([^"\\]*)"|`((?:[^`\\$]|\$(?!\{))*)`)$/;
 
+/** The parser takes about 50 bytes of memory for each character, and fails near 50 million. */
+export const LONGEST_PARSED: number = 16 * 2 ** 20;
+
+/** Its fourth group is the identifier. */
+export const REQUEST_IN_TEXT: RegExp = /\b(require|import|from) *(\( *)?(['"])([^'"\n]{1,256})\3/g;
+
 /** The requests in JavaScript source. Without a `declared` kind, syntax decides, as it does in Node. */
 export function scan(source: string, declared: Scan['kind'] | undefined): Scan {
+  if (source.length > LONGEST_PARSED) return skim(source, declared);
   let parsed = parse(respell(source, ANY_ARGUMENTS), declared);
   // Some calls are not valid as `import`, such as one with three arguments.
   if (parsed.errors.length > 0) parsed = parse(respell(source, ONE_STRING), declared);
@@ -59,6 +66,18 @@ export function scan(source: string, declared: Scan['kind'] | undefined): Scan {
   const [error] = errors;
   if (error === undefined) return { kind, mentions };
   return { kind, mentions, syntaxError: `line ${lineCounter(text)(error.labels[0]?.start ?? 0)}: ${error.message}` };
+}
+
+/** Reads no syntax, so it may also find what only looks like a request. */
+function skim(source: string, declared: Scan['kind'] | undefined): Scan {
+  const lineAt = lineCounter(source);
+  const mentions = [...source.matchAll(REQUEST_IN_TEXT)].map(
+    ({ 1: word, 2: call, 4: identifier = '', index }): Mention => {
+      const kind = word === 'require' ? 'require' : call ? 'dynamic import' : 'import';
+      return { kind, identifier, computed: false, line: lineAt(index) };
+    },
+  );
+  return { kind: declared ?? (/^(?:import|export)[\s{*]/m.test(source) ? 'module' : 'commonjs'), mentions };
 }
 
 function respell(source: string, lookahead: string): string {

@@ -21,7 +21,9 @@ export class Layout {
   /** Every path asked about lies in one of the `given` spans, and the first span holds the entry. */
   constructor(given: ReadonlySet<string>) {
     // Packages find each other, and tools tell their names, by the `node_modules` above them.
-    const spans = new Set([...given].map((span) => (span + sep).split(`${sep}node_modules${sep}`)[0] || sep).map((span) => resolve(span)));
+    const spans = new Set(
+      [...given].map((span) => (span + sep).split(`${sep}node_modules${sep}`)[0] || sep).map((span) => resolve(span)),
+    );
     const topOf = (span: string): string => {
       let top = span;
       for (let folder = span; folder !== dirname(folder); folder = dirname(folder)) {

@@ -1,8 +1,7 @@
 import { dirname, isAbsolute, join, normalize, sep } from 'node:path';
 import { type Node, parseSync, visitorKeys } from 'oxc-parser';
-
-/** In a pattern, stands for text that is known only at run time. */
-export const ANYTHING = '\0';
+import { REQUEST_IN_TEXT } from '../inspect/requests.js';
+import { ANYTHING } from './patterns.js';
 
 /** What a module's source says about files and packages, beyond its plain requests. */
 export interface References {
@@ -15,7 +14,6 @@ export interface References {
   requestsAnything: boolean;
 }
 
-const REQUEST_IN_TEXT = /\b(?:require|import|from)\s*\(?\s*(['"])([^'"\n]+)\1/g;
 const MOST_VALUES = 32;
 const MOST_DEPTH = 24;
 
@@ -27,7 +25,12 @@ const SAME_PATH_CALLS = new Set(['fileURLToPath', 'pathToFileURL', 'normalize', 
  * Works out the paths that an expression may have, and notes those that the module lets out of its path arithmetic.
  * Scopes are ignored: a name has every value that anything of that name is given, which can only add files.
  */
-export function referencesIn(file: string, source: string, sourceType: 'commonjs' | 'module', entry: string): References {
+export function referencesIn(
+  file: string,
+  source: string,
+  sourceType: 'commonjs' | 'module',
+  entry: string,
+): References {
   const { program } = parseSync('module.js', source, { sourceType, preserveParens: false });
   const found: References = { paths: new Set(), requests: new Set(), strings: new Set(), requestsAnything: false };
   const values = new Values(file, entry);
@@ -82,7 +85,7 @@ export function referencesIn(file: string, source: string, sourceType: 'commonjs
   });
   // A string may be code for `eval`, a worker or `node -e`.
   for (const text of found.strings) {
-    for (const [, , identifier] of text.matchAll(REQUEST_IN_TEXT)) found.strings.add(identifier as string);
+    for (const { 4: identifier } of text.matchAll(REQUEST_IN_TEXT)) found.strings.add(identifier as string);
   }
   return found;
 }
@@ -182,7 +185,11 @@ class Values {
 }
 
 const concatenate = (a: string, b: string): string => (a.endsWith(ANYTHING) && b === ANYTHING ? a : a + b);
-const decoded = (url: string): string => url.replace(/[?#].*/, '').replace(/(?<=(?:^|\/)\.\.?)$/, '/').replaceAll('%20', ' ');
+const decoded = (url: string): string =>
+  url
+    .replace(/[?#].*/, '')
+    .replace(/(?<=(?:^|\/)\.\.?)$/, '/')
+    .replaceAll('%20', ' ');
 
 function combine(left: string[], right: string[], how: (a: string, b: string) => string): string[] {
   const all = left.flatMap((a) => right.map((b) => how(a, b)));

@@ -3,11 +3,13 @@ import { basename, dirname, extname, join, relative, resolve, sep } from 'node:p
 import { disk } from '../files/disk.js';
 import { codedError } from '../host/errors.js';
 import { manifestIn } from '../inspect/manifests.js';
+import { LONGEST_PARSED } from '../inspect/requests.js';
 import { isFile, type Request, type TracedModule, type Tracer } from '../inspect/trace.js';
 import { findPackage, namesIn, PACKAGE_NAME, PackageContents, packageFolderOf } from './installed.js';
 import { commonFolder, isWithin } from './layout.js';
 import { LIBRARY, librariesNear } from './libraries.js';
-import { ANYTHING, referencesIn } from './references.js';
+import { ANYTHING, matcherOf, withoutGlobs } from './patterns.js';
+import { referencesIn } from './references.js';
 import { hasSecretName } from './secrets.js';
 import { type Reason, Shipment } from './shipment.js';
 import { Wish } from './wishes.js';
@@ -16,7 +18,6 @@ const CODE = /\.(?:[cm]?[jt]s|tsx|json|node)$/;
 const EXTENSIONS = ['', '.js', '.json', '.node', '.ts'];
 const SETTINGS = /(?<!package|package-lock|-lock|shrinkwrap|[jt]sconfig(?:\.\w+)?)\.(?:jsonc?|json5|ya?ml|toml|ini)$/;
 const INCLUDES_OTHERS = /\.(?:pug|jade|ejs|eta|njk|hbs|liquid|twig|proto|graphql|gql|xsd|wsdl|s[ac]ss|less|styl)$/;
-const WILDCARDS = /(?:\*\*[\\/]|\*|\{+[^{}]*\}+|[@+]\([^()]*\))+/g;
 const DEPENDENCIES = ['dependencies', 'optionalDependencies', 'peerDependencies'];
 // Tools let a plug-in be named by the end of its package's name: `env` for `@babel/preset-env`.
 const PLUG_IN = /(?:plugin|preset|config|parser|reporter|formatter|transport|adapter|driver|strategy)[-/](.+)$/;
@@ -204,7 +205,7 @@ export class Selection {
     this.shipment.add(join(home, 'package.json'), folder, ['describes', path]);
     for (const file of typeScript?.settings ?? []) this.shipment.add(file, folder, ['configures', path]);
     if (source === undefined || (kind !== 'commonjs' && kind !== 'module')) return;
-    if (!certain && source.length > LARGEST_GUESS) return;
+    if (source.length > (certain ? LONGEST_PARSED : LARGEST_GUESS)) return;
     const { paths, requests, strings, requestsAnything } = referencesIn(path, source, kind, this.#entry);
     for (const pattern of paths) this.#addPattern(pattern, path, '', ['read by', path]);
     for (const pattern of requests) this.#addPattern(pattern, path, '(?:\\.\\w+)?', ['may be loaded by', path]);
@@ -246,33 +247,22 @@ export class Selection {
       for (const path of EXTENSIONS.map((extension) => join(folder, text) + extension)) {
         if (CODE.test(path)) this.#take(path, folder, reason, false);
         else if (disk.kind(path) === 'directory' && !isWithin(folder, path)) {
-          this.#sweep(path, file, /\.[cm]?[jt]s$/, reason);
+          this.#sweep(path, /\.[cm]?[jt]s$/, file, reason);
         }
       }
     }
   }
 
   #addPattern(given: string, file: string, ending: string, reason: Reason): void {
-    // A path may be a glob or a template, for a library to fill in.
-    const own = commonFolder(dirname(file), given).length;
-    const pattern = disk.kind(given) === 'missing' ? given.slice(0, own) + given.slice(own).replace(WILDCARDS, ANYTHING) : given;
-    const open = pattern.indexOf(ANYTHING);
-    if (open === -1) {
-      this.#addPath(resolve(pattern), file, reason);
-      return;
+    const patterns = disk.kind(given) === 'missing' ? withoutGlobs(given, commonFolder(dirname(file), given)) : [given];
+    for (const pattern of patterns) {
+      if (!pattern.includes(ANYTHING)) this.#addPath(resolve(pattern), file, reason);
+      else this.#sweep(...matcherOf(pattern, ending), file, reason);
     }
-    const cut = pattern.lastIndexOf(sep, open);
-    const parts = pattern
-      .slice(cut)
-      .replace(/[\\/]$/, '')
-      .split(ANYTHING)
-      .map(literally);
-    const matcher = new RegExp(`^${parts.join('.*').replace(/(?:\.\*)+/g, '.*')}${ending}(?:$|[\\\\/])`, 's');
-    this.#sweep(pattern.slice(0, cut) || sep, file, matcher, reason);
   }
 
   #addPath(path: string, file: string, reason: Reason): void {
-    if (disk.kind(path) === 'directory') this.#sweep(path, file, /^/, reason);
+    if (disk.kind(path) === 'directory') this.#sweep(path, /^/, file, reason);
     // `fork` completes a path as `require` does, and a command has arguments after its path.
     const candidates = [...EXTENSIONS.map((extension) => path + extension), path.replace(/["']? [^\\/]*$|["']$/, '')];
     const found = candidates.find((candidate) => disk.kind(candidate) === 'file');
@@ -280,12 +270,15 @@ export class Selection {
     this.#take(found, dirname(file), reason, false);
     // Templates, schemas and style sheets include their neighbours, in languages that are not read here.
     if (INCLUDES_OTHERS.test(found) && isWithin(found, this.#homeOf(file))) {
-      this.#sweep(dirname(found), file, new RegExp(`${literally(extname(found))}$`), ['may be included by', found]);
+      this.#sweep(...matcherOf(join(dirname(found), ANYTHING + extname(found)), ''), file, [
+        'may be included by',
+        found,
+      ]);
     }
   }
 
   /** Takes the files under a folder whose paths from there match. */
-  #sweep(folder: string, file: string, matcher: RegExp, reason: Reason): void {
+  #sweep(folder: string, matcher: RegExp, file: string, reason: Reason): void {
     const home = this.#homeOf(file);
     if (disk.kind(folder) !== 'directory' || basename(folder) === 'node_modules') return;
     const real = realpathSync.native(folder);
@@ -336,8 +329,4 @@ export class Selection {
 
 function isHiddenFolder(path: string): boolean {
   return basename(path).startsWith('.') && basename(path) !== '.well-known' && disk.kind(path) === 'directory';
-}
-
-function literally(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

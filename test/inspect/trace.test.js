@@ -39,6 +39,11 @@ test('an ES module has imports, re-exports and a require of its own making', () 
   assert.equal(scan(source).kind, 'module');
 });
 
+test('a source too long to parse still gives its plain requests', () => {
+  const source = `require('a');\n${'f(1);'.repeat(11e6)}\nimport("b")`;
+  assert.deepEqual(found(source), ['1 require a', '3 dynamic import b']);
+});
+
 test('a syntax error is reported with its line', () => {
   assert.match(scan('let a;\nlet b = ;').syntaxError, /^line 2: /);
 });

@@ -68,7 +68,7 @@ test('an addon for another platform or ABI says which, and how to rebuild it', (
   const pack = packed(app, 'main.js');
   assert.match(
     pack.run(['mac']).stderr,
-    /mac\.node.* built for the platform darwin-arm64, and this is linux.*npm rebuild/,
+    /mac\.node.* built for the platform darwin arm64, and this is linux.*npm rebuild/,
   );
   assert.match(
     pack.run(['old']).stderr,

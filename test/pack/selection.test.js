@@ -164,7 +164,11 @@ test('a package linked from far away is placed without the names of the folders 
 test('an installed tool keeps its place among its dependencies', (t) => {
   const tree = { ...installed('tool', {}, `require('dep')`), 'node_modules/dep/index.js': '' };
   const { files } = select(t, tree, { entry: 'node_modules/tool/index.js' });
-  assert.deepEqual(files, ['node_modules/dep/index.js', 'node_modules/tool/index.js', 'node_modules/tool/package.json']);
+  assert.deepEqual(files, [
+    'node_modules/dep/index.js',
+    'node_modules/tool/index.js',
+    'node_modules/tool/package.json',
+  ]);
 });
 
 test('--include and --exclude take paths, globs and packages', (t) => {

@@ -16,7 +16,9 @@ for (const [name, flags] of [
   test(`the workload ${name} packs`, (t) => {
     const app = project(t);
     const entry = join(root, 'workloads', name);
-    const expected = name.endsWith('.ts') ? readFileSync(entry.replace(/ts$/, 'expected.txt'), 'utf8') : app.node([entry]).stdout;
+    const expected = name.endsWith('.ts')
+      ? readFileSync(entry.replace(/ts$/, 'expected.txt'), 'utf8')
+      : app.node([entry]).stdout;
     const pack = packed(app, entry, flags);
     for (const { stdout, stderr } of [pack.run(), pack.run()]) assert.equal(stdout, expected, stderr);
   });

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { sep } from 'node:path';
 import type { Entry } from '../../files/archive.js';
 import { type ArchiveFiles, fileError } from '../../files/archive-files.js';
 import { codedError } from '../../host/errors.js';
@@ -21,10 +21,11 @@ export function listDirectory(files: ArchiveFiles, path: string, given?: ListOpt
   const list: unknown[] = [];
   const queue: [prefix: string, directory: Entry][] = [['', directoryAt(files, path, 'scandir')]];
   for (const [prefix, directory] of queue) {
+    const parent = prefix === '' ? path : (path.endsWith(sep) ? path : path + sep) + prefix.slice(0, -1);
     for (const [name, entry] of files.archive.list(directory)) {
-      if (!options.withFileTypes) list.push(encodeName(join(prefix, name), options));
-      else list.push(direntOf(encodeName(name, options), entry, join(path, prefix)));
-      if (options.recursive && entry.kind === 'directory') queue.push([join(prefix, name), entry]);
+      if (!options.withFileTypes) list.push(encodeName(prefix + name, options));
+      else list.push(direntOf(encodeName(name, options), entry, parent));
+      if (options.recursive && entry.kind === 'directory') queue.push([prefix + name + sep, entry]);
     }
   }
   return programArray(list);

@@ -1,6 +1,6 @@
 import type { Syntax } from '../../compile/syntax.js';
 import type { Transformed } from '../../compile/typescript.js';
-import { builtin } from '../../host/builtin.js';
+import { checksumOf } from '../../files/archive-codec.js';
 
 /** What the packer found out about one module with a parser and a compiler, which a pack does not carry. */
 export interface ModuleNote {
@@ -27,5 +27,5 @@ export function fingerprintOf(source: string): string {
     source.startsWith(MAP_COMMENT, last) && !/[\r\u2028\u2029]/.test(source.slice(last))
       ? source.slice(0, last)
       : source;
-  return `${code.length} ${builtin('node:zlib').crc32(code)}`;
+  return `${code.length} ${checksumOf(code)}`;
 }
