@@ -7,5 +7,5 @@ await Promise.all([
   realmBundle('src/boot/pack/launcher.ts', 'dist/pack/launcher.js'),
   realmBundle('src/boot/pack/loader.ts', 'dist/pack/loader.js'),
   realmBundle('src/boot/tools/lexer.ts', 'dist/pack/lexer.js'),
-  realmBundle('src/resolve/typescript.ts', 'dist/pack/typescript-resolver.js'),
+  realmBundle('src/boot/tools/typescript-resolver.ts', 'dist/pack/typescript-resolver.js'),
 ]);

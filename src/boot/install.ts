@@ -24,6 +24,8 @@ export interface Setup {
   readonly sample: object;
   /** Whether any of the program's code has run already. */
   readonly ranEarlier: boolean;
+  /** Node has run the `--import` preloads, as it has by the time that it runs a packed script. */
+  readonly importsHaveRun?: boolean;
   /** The loader's own code, to be saved for the next start. */
   readonly code?: LoaderCode;
   /** What the image is named after. Otherwise it is the entry file. */
@@ -86,7 +88,9 @@ export function install(setup: Setup): Installed {
     Reflect.set(holderOf(NodeModule, step), step, programFunction(system.steps[step]));
   }
   if (!setup.ranEarlier || isNodeFunction(node.runMain, 'internal/modules/run_main')) {
-    NodeModule.runMain = programFunction((main = process.argv[1] as string) => runMain(system, main));
+    NodeModule.runMain = programFunction((main = process.argv[1] as string) =>
+      runMain(system, main, setup.importsHaveRun),
+    );
   }
   watchForHooks(system);
   system.esm.watchForEvaluatedImport();

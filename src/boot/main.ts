@@ -14,9 +14,9 @@ import { UnsettledAwait } from './unsettled-await.js';
 const { queueMicrotask } = program.global;
 
 /** `Module.runMain`: runs the `--import` preloads and then the entry, of either kind. */
-export function runMain(system: System, given: string): unknown {
+export function runMain(system: System, given: string, importsHaveRun = false): unknown {
   const { Module, esm, flags, typeScript } = system;
-  const preloads = flags.values('--import');
+  const preloads = importsHaveRun ? [] : flags.values('--import');
   // Node runs the preloads that it was started with.
   const isNodes = esm.node?.isDone && !(flags.hasLate && preloads.length > 0);
   if (system.nodeResolves && isNodes && !typeScript.is(given)) return node.runMain(given);

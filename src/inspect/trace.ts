@@ -3,14 +3,13 @@ import { dirname, extname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseSync } from 'oxc-parser';
 import { transformSync } from 'oxc-transform';
-import { type Transformed, transformTypeScript } from '../compile/typescript.js';
+import { resolveFrom, transformFile } from '../boot/tools/typescript-files.js';
+import type { Transformed } from '../compile/typescript.js';
 import { disk } from '../files/disk.js';
 import type { Probe } from '../files/files.js';
 import { FilesProbe } from '../files/probe.js';
 import type { CodedError } from '../host/errors.js';
 import { Resolver, type Step } from '../resolve/resolver.js';
-import { compilerOptionsFor } from '../resolve/tsconfig.js';
-import { resolveTypeScript } from '../resolve/typescript.js';
 import { type Mention, type Scan, scan } from './requests.js';
 
 /** `other` is a file that only a hook could load, or one that is only ever resolved. */
@@ -137,20 +136,15 @@ export class Tracer {
     const settings: string[] = [];
     const text = (file: string): string | undefined => {
       const found = this.#probe.text(file);
-      if (found !== undefined) settings.push(file);
+      if (found !== undefined && !/\.c?js$/.test(file)) settings.push(file);
       return found;
     };
-    const options = compilerOptionsFor(path, { ...this.#probe, text });
-    const resolvesUnderNode = (specifier: string): boolean => {
-      try {
-        return Boolean(this.resolver.resolveImport(specifier, pathToFileURL(path).href));
-      } catch {
-        return false;
-      }
-    };
     const format = declared ?? (this.#requiredByConverted.has(path) ? 'commonjs' : undefined);
-    const tools = { transformSync, parseSync, resolvesUnderNode };
-    return { ...transformTypeScript(tools, path, disk.readText(path), options, format), settings };
+    const probe = { ...this.#probe, text };
+    return {
+      ...transformFile({ transformSync, parseSync }, this.resolver, probe, path, disk.readText(path), format),
+      settings,
+    };
   }
 
   #follow({ kind, identifier, computed }: Mention, parent: string): Outcome | undefined {
@@ -164,7 +158,7 @@ export class Tracer {
     try {
       const { resolver } = this;
       const typed = isTypeScript
-        ? resolveTypeScript(resolver, this.#probe, identifier, parent, imports ? 'import' : 'require')
+        ? resolveFrom(resolver, this.#probe, identifier, parent, imports ? 'import' : 'require')
         : undefined;
       const resolved = imports
         ? pathOf(typed ?? resolver.resolveImport(identifier, pathToFileURL(parent).href))

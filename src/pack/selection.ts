@@ -18,6 +18,7 @@ const CODE = /\.(?:[cm]?[jt]s|tsx|json|node)$/;
 const EXTENSIONS = ['', '.js', '.json', '.node', '.ts'];
 const SETTINGS = /(?<!package|package-lock|-lock|shrinkwrap|[jt]sconfig(?:\.\w+)?)\.(?:jsonc?|json5|ya?ml|toml|ini)$/;
 const INCLUDES_OTHERS = /\.(?:pug|jade|ejs|eta|njk|hbs|liquid|twig|proto|graphql|gql|xsd|wsdl|s[ac]ss|less|styl)$/;
+const MAP_COMMENT = /^\/\/# sourceMappingURL=([^\s:]+\.map)\s*$/m;
 const DEPENDENCIES = ['dependencies', 'optionalDependencies', 'peerDependencies'];
 // Tools let a plug-in be named by the end of its package's name: `env` for `@babel/preset-env`.
 const PLUG_IN = /(?:plugin|preset|config|parser|reporter|formatter|transport|adapter|driver|strategy)[-/](.+)$/;
@@ -205,6 +206,8 @@ export class Selection {
     this.shipment.add(join(home, 'package.json'), folder, ['describes', path]);
     for (const file of typeScript?.settings ?? []) this.shipment.add(file, folder, ['configures', path]);
     if (source === undefined || (kind !== 'commonjs' && kind !== 'module')) return;
+    const map = MAP_COMMENT.exec(source.slice(-1024))?.[1];
+    if (map !== undefined) this.shipment.add(join(folder, map), folder, ['maps', path]);
     if (source.length > (certain ? LONGEST_PARSED : LARGEST_GUESS)) return;
     const { paths, requests, strings, requestsAnything } = referencesIn(path, source, kind, this.#entry);
     for (const pattern of paths) this.#addPattern(pattern, path, '', ['read by', path]);

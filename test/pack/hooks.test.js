@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import Module from 'node:module';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { caseProject, cases } from '../support/cases.js';
 import { packed, packsLikeNode, removeSources } from '../support/packs.js';
 import { link, preload, project, root } from '../support/project.js';
 
@@ -78,6 +79,30 @@ test('a pack runs under a debugger, under a hook on fs, and under an installed C
     const { stdout, stderr } = pack.run(args, { nodeArgs });
     assert.equal(stdout, 'old bold\n', `${args} ${nodeArgs}\n${stderr}`);
   }
+});
+
+test('a pack runs after preloads that hook into Node, and an agent among them sees packed CommonJS', (t) => {
+  const app = project(t, {
+    ...PACKAGES,
+    'main.js': `console.log(require('legacy').old, require('modern').value); import('./late.mjs')`,
+    'late.mjs': `console.log(await new Function('return import("./later.mjs")')().then(({ late }) => late))`,
+    'later.mjs': 'export const late = 1',
+  });
+  const pack = packed(app, 'main.js');
+  removeSources(app);
+  const hook = JSON.stringify(join(root, 'test/packages/hooks/node_modules/require-in-the-middle'));
+  writeFileSync(join(pack.cwd, 'agent.cjs'), `new (require(${hook}).Hook)(['legacy'], () => ({ old: 'traced' }))`);
+  writeFileSync(join(pack.cwd, 'hooks.mjs'), `(await import('node:module')).register('data:text/javascript,')`);
+  const { stdout, stderr } = pack.run([], { nodeArgs: ['-r', './agent.cjs', '--import', './hooks.mjs'] });
+  assert.match(stdout, /^traced b(old|traced)\n1\n$/, stderr);
+});
+
+test("the app's source maps are packed", (t) => {
+  const maps = cases.find(({ nodeArgs }) => nodeArgs.includes('--enable-source-maps'));
+  const app = caseProject(t, maps);
+  const pack = packed(app, maps.entry);
+  removeSources(app);
+  assert.equal(pack.run([], { nodeArgs: maps.nodeArgs }).stdout, maps.expected);
 });
 
 for (const [entry, source] of [

@@ -25,6 +25,7 @@ test('a program that overwrites built-in prototypes still loads and reads packed
       const fs = require('fs');
       // Node itself cannot do without these.
       const needed = { __proto__: null, constructor: 1, push: 1, pop: 1, toString: 1 };
+      for (const type of [Array, String, Map, Set, RegExp, Function, Promise]) {
         for (const key of Reflect.ownKeys(type.prototype)) {
           const { value, writable } = Object.getOwnPropertyDescriptor(type.prototype, key);
           if (writable && typeof value === 'function' && typeof key === 'string' && !needed[key]) type.prototype[key] = undefined;

@@ -2,14 +2,14 @@ import type { LoadHookSync, ResolveHookSync } from 'node:module';
 import { extname } from 'node:path';
 
 import type { ArchiveFiles } from '../../files/archive-files.js';
-import { builtin, nodeBinding } from '../../host/builtin.js';
+import { builtin } from '../../host/builtin.js';
 import { nodeMajor } from '../../host/version.js';
 import { withoutScheme } from '../../runtime/core-modules.js';
 import { NodeModule, node } from '../../runtime/node-loader.js';
 import type { System } from '../../runtime/system.js';
 import { wrap } from './intercept.js';
 import { packedPath } from './mount.js';
-import { showManifestsToNode20, showToNode20 } from './node20.js';
+import { nodeHasLoaded, showManifestsToNode20, showToNode20 } from './node20.js';
 import { type Manifest, type Place, starter } from './payload.js';
 
 // Taken before the loader watches them.
@@ -57,11 +57,6 @@ export class NodeLoaderAccess {
   /** Call it once, before Node's ES loader is first asked for anything. */
   open(): void {
     const files = this.#files;
-    // Parts of Node took `readFileSync` for themselves before the overlay was there.
-    wrap(nodeBinding('fs') ?? {}, 'readFileUtf8', (original, self, args) => {
-      const path = packedPath(files, args[0]);
-      return path === undefined ? Reflect.apply(original, self, args) : files.readText(path);
-    });
     if (this.#isShown) showManifestsToNode20(files);
     if (this.#place === undefined) return;
     if (registerHooks === undefined) {
@@ -70,6 +65,8 @@ export class NodeLoaderAccess {
       return;
     }
     const { resolve, load } = hooksFor(this.#system, files);
+    // A preload's hooks have a thread already, and that is where files will be read.
+    if (nodeHasLoaded('internal/modules/esm/hooks')) this.#startThread();
     const isAlone = (): boolean => this.#place !== undefined;
     registerHooks({
       resolve: (specifier, context, next) => {

@@ -18,8 +18,7 @@ const WITHOUT_MAIN = ['index.js', 'index.json', 'index.node'];
  */
 export function showToNode20(files: ArchiveFiles): boolean {
   const binding = nodeBinding<object>('fs');
-  const loaded = (process as unknown as { moduleLoadList: string[] }).moduleLoadList;
-  if (binding === undefined || Array.from(loaded).includes('NativeModule internal/modules/esm/resolve')) return false;
+  if (binding === undefined || nodeHasLoaded('internal/modules/esm/resolve')) return false;
   wrap(binding, 'internalModuleStat', (original, self, args) => {
     const path = packedPath(files, args[0]);
     return path === undefined ? Reflect.apply(original, self, args) : STATS[files.kind(path)];
@@ -62,4 +61,8 @@ function showManifest(files: ArchiveFiles, folder: string): void {
     exports,
     imports,
   });
+}
+
+export function nodeHasLoaded(id: string): boolean {
+  return Array.from((process as unknown as { moduleLoadList: string[] }).moduleLoadList).includes(`NativeModule ${id}`);
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { type Failure, fileError } from '../../files/archive-files.js';
-import { builtin } from '../../host/builtin.js';
+import { builtin, nodeBinding } from '../../host/builtin.js';
 import { program } from '../../host/realm.js';
 import { Descriptors, isWriting } from './descriptors.js';
 import { listDirectory, openDirectory } from './directories.js';
@@ -67,6 +67,12 @@ export class Overlay {
       interceptSync(fs, `${name}Sync`, operation);
       interceptCallback(fs, name, operation);
     }
+    // Node's readers of modules and source maps took `readFileSync` for themselves before this was here.
+    interceptSync(
+      nodeBinding('fs') ?? {},
+      'readFileUtf8',
+      this.#on((path) => files.readText(path)),
+    );
     const exists = this.#on((path) => typeof files.find(path) !== 'string');
     interceptSync(fs, 'existsSync', exists);
     for (const name of ['watch', 'watchFile', 'unwatchFile']) interceptSync(fs, name, this.#toPackFile);

@@ -41,11 +41,23 @@ export function takeOver(launch: Launch, entry: string | undefined, loaded?: obj
   const files = new ArchiveFiles(archiveOf(payload), APP, ROOT, disk);
   const mount: Mount = { id: manifest.id, files, ...place };
   const image = images[entry ?? process.argv[1] ?? ''];
-  const ranEarlier = isPatchedByPreload();
+  const ranEarlier = !retireInstalledLoader() && isPatchedByPreload();
   const sample = loaded ?? loadedByNode();
   const seed = image && bytesOf(payload, image);
+  const importsHaveRun = loaded !== undefined && loaded === process.mainModule;
   const tools = packedTools(files);
-  const { system } = install({ files, tools, build, code, sample, ranEarlier, entry, sealed: ROOT + sep, seed });
+  const { system } = install({
+    files,
+    tools,
+    build,
+    code,
+    sample,
+    ranEarlier,
+    importsHaveRun,
+    entry,
+    sealed: ROOT + sep,
+    seed,
+  });
 
   const extractor = new Extractor(files, manifest.id, extractionPlaces);
   const overlay = new Overlay(mount, extractor);
@@ -110,12 +122,18 @@ function coverOnFirstUse(system: System, covers: [names: string[], cover: () => 
   };
 }
 
-/**
- * Whether a preload has hooked into Node's loader. Any other code that ran earlier cannot have loaded a packed file.
- * An installed Corelode does not count: it reads only the disk, so the pack's loader takes its place.
- */
+/** An installed Corelode reads only the disk. The pack's loader takes its place, and falls back through it on Node's. */
+function retireInstalledLoader(): boolean {
+  const { system } = (Reflect.get(NodeModule, Symbol.for('corelode')) ?? {}) as { system?: System };
+  if (system === undefined) return false;
+  system.nodeResolves = system.nodeLoads = system.nodeReads = system.nodeCompiles = true;
+  system.esm.handOver('a pack has its own loader');
+  return true;
+}
+
+/** Whether a preload has hooked into Node's loader. Any other code that ran earlier cannot have loaded a packed file. */
 function isPatchedByPreload(): boolean {
-  if (Object.keys(NodeModule._cache).length === 0 || Reflect.has(NodeModule, Symbol.for('corelode'))) return false;
+  if (Object.keys(NodeModule._cache).length === 0) return false;
   return !STEPS.every((step) => isNodeFunction(node[step], 'internal/modules/cjs/loader'));
 }
 

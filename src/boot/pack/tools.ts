@@ -37,8 +37,7 @@ export function packedTools(files: ArchiveFiles): Tools {
     commonJsExports: (source) => bundle<Pick<Syntax, 'commonJsExports'>>('lexer').commonJsExports(source),
   };
   const typeScript: TypeScriptTool = {
-    resolve: (...args) =>
-      bundle<{ resolveTypeScript: TypeScriptTool['resolve'] }>('typeScriptResolver').resolveTypeScript(...args),
+    resolve: (...args) => bundle<{ resolveFrom: TypeScriptTool['resolve'] }>('typeScriptResolver').resolveFrom(...args),
     transform: (_resolver, _probe, filename, source, format) =>
       noteOn(filename)?.typeScript ?? stripped(filename, source, format),
   };

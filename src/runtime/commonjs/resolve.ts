@@ -1,4 +1,4 @@
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute, resolve, sep } from 'node:path';
 import { builtin, withoutDeprecations } from '../../host/builtin.js';
 import { throwUnplaced } from '../../host/errors.js';
 import { programArray } from '../../host/realm.js';
@@ -50,7 +50,9 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
     const found = locator.own(request, parent.filename, folder) ?? locator.findFrom(folder, request, false, extensions);
     if (found !== undefined) return found;
     // The global folders are asked apart, since they differ from user to user while the rest of an image holds.
-    return locator.findPath(request, listOf(node._resolveLookupPaths(request, null) ?? []), extensions, false);
+    const global = listOf(node._resolveLookupPaths(request, null) ?? []);
+    const existing = global.filter((path) => sightings.kind(resolve(path)) === 'directory');
+    return existing.length === 0 ? undefined : locator.findPath(request, existing, extensions, false);
   }
 
   function find(request: string, parent: Parent, isMain: boolean | undefined, given: unknown): string | undefined {
