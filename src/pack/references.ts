@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, join, normalize, sep } from 'node:path';
+import { unescape as unescapeUrl } from 'node:querystring';
 import { type Node, parseSync, visitorKeys } from 'oxc-parser';
 import { REQUEST_IN_TEXT } from '../inspect/requests.js';
 import { ANYTHING } from './patterns.js';
@@ -185,11 +186,7 @@ class Values {
 }
 
 const concatenate = (a: string, b: string): string => (a.endsWith(ANYTHING) && b === ANYTHING ? a : a + b);
-const decoded = (url: string): string =>
-  url
-    .replace(/[?#].*/, '')
-    .replace(/(?<=(?:^|\/)\.\.?)$/, '/')
-    .replaceAll('%20', ' ');
+const decoded = (url: string): string => unescapeUrl(url.replace(/[?#].*/, '').replace(/(?<=(?:^|\/)\.\.?)$/, '/'));
 
 function combine(left: string[], right: string[], how: (a: string, b: string) => string): string[] {
   const all = left.flatMap((a) => right.map((b) => how(a, b)));

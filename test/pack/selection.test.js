@@ -42,6 +42,7 @@ for (const [source, expected] of [
   [`translate(join(__dirname, 'a/{{lng}}.json'))`, ['a/2.json']],
   [`if (dir === __dirname || import.meta.main) run()`, []],
   [`const { dirname } = import.meta`, Object.keys(FILES)],
+  [`read(new URL('b/%34.txt?v=1', import.meta.url))`, ['b/4.txt']],
   [`express.static(__dirname)`, Object.keys(FILES)],
   [`require('./b/' + name)`, ['b/4.txt', 'b/5.js']],
   [`import(\`./b/\${name}.js\`)`, ['b/5.js']],
