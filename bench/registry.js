@@ -40,7 +40,14 @@ function again(major) {
   out.table(
     `Loading a package again on Node ${major}, ms`,
     ['Package', 'Clearing require.cache', 'jest.isolateModules', 'Fresh registry', 'Against the cache', 'Against Jest'],
-    rows.map(({ name, cache, isolated, registry }) => [name, cache, isolated, registry, times(cache / registry), times(isolated / registry)]),
+    rows.map(({ name, cache, isolated, registry }) => [
+      name,
+      cache,
+      isolated,
+      registry,
+      times(cache / registry),
+      times(isolated / registry),
+    ]),
   );
   const gains = rows.map(({ cache, registry }) => cache / registry);
   return [
@@ -66,7 +73,9 @@ function leaf(major, size, extension) {
   const name = (n) => `d${Math.floor(n / 100)}/m${n}.${extension}`;
   const statement = extension === 'mjs' ? 'export const total =' : 'exports.total =';
   const request = (n) =>
-    extension === 'mjs' ? `import { total as t${n} } from '../${name(n)}';` : `const t${n} = require('../${name(n)}').total;`;
+    extension === 'mjs'
+      ? `import { total as t${n} } from '../${name(n)}';`
+      : `const t${n} = require('../${name(n)}').total;`;
   const files = Array.from({ length: size }, (_, n) => {
     const children = Array.from({ length: FAN_OUT }, (_, at) => n * FAN_OUT + at + 1).filter((child) => child < size);
     const sum = children.map((child) => ` + t${child}`).join('');
@@ -75,7 +84,12 @@ function leaf(major, size, extension) {
   let importers = 0;
   for (let n = size - 1; n > 0; n = Math.floor((n - 1) / FAN_OUT)) importers++;
   const args = [join(folder, 'leaf.cjs'), `./${name(0)}`, `./${name(size - 1)}`, statement];
-  return { size, importers, syntax: SYNTAXES[extension], ...json([node(major), ...args], { cwd: scratch(Object.fromEntries(files)) }) };
+  return {
+    size,
+    importers,
+    syntax: SYNTAXES[extension],
+    ...json([node(major), ...args], { cwd: scratch(Object.fromEntries(files)) }),
+  };
 }
 
 function leaves(major) {
@@ -83,10 +97,17 @@ function leaves(major) {
   out.table(
     `Reloading one leaf on Node ${major}`,
     ['Graph', 'First load, ms', 'Reload, ms', 'Modules run'],
-    rows.map(({ size, syntax, whole, reload }) => [`${size} ${syntax} modules`, whole.ms, reload.ms, String(reload.runs)]),
+    rows.map(({ size, syntax, whole, reload }) => [
+      `${size} ${syntax} modules`,
+      whole.ms,
+      reload.ms,
+      String(reload.runs),
+    ]),
   );
   const extra = Math.max(...rows.map(({ reload, importers }) => reload.runs - importers - 1));
-  return [{ measure: `Modules run besides a leaf and its importers, Node ${major}`, value: extra, atMost: 0, unit: '' }];
+  return [
+    { measure: `Modules run besides a leaf and its importers, Node ${major}`, value: extra, atMost: 0, unit: '' },
+  ];
 }
 
 const targets = [20, 26].flatMap((major) => [

@@ -161,7 +161,7 @@ function vouches(vouch: Vouch | 0, stamp: Stamp): boolean {
   );
 }
 
-function isOld({ modified, changed }: Stamp): boolean {
+export function isOld({ modified, changed }: Stamp): boolean {
   // Image file systems such as SquashFS report the packer's chosen second as both times, whatever the content.
   if (changed === modified && changed % 1000 === 0) return false;
   return Date.now() - Math.max(modified, changed) > OLD_AFTER;

@@ -162,10 +162,10 @@ export class Locator {
     this.#image.answers.context(context).answers.clear();
   }
 
-  /** Has manifests and symlinks looked at again. */
-  forget(): void {
+  /** Has manifests and symlinks looked at again, except for the scopes of the folders that `keeps` names. */
+  forget(keeps?: (folder: string) => boolean): void {
     this.#image.answers.forget();
-    for (const folder of this.#folders.values()) folder.scope = undefined;
+    for (const folder of this.#folders.values()) if (!keeps?.(folder.path)) folder.scope = undefined;
   }
 
   #learn(context: Context, question: string, work: (resolver: Resolver, probe: Probe) => string | undefined): string {

@@ -12,11 +12,11 @@ const NodeScript = Script;
 /** Turns a module's script into its value, with V8's saved code where the image has it. */
 export class Scripts {
   readonly #image: Image;
-  readonly #loader: number | undefined;
+  readonly #create: typeof create;
 
   constructor(image: Image, isThreads: boolean) {
     this.#image = image;
-    this.#loader = isThreads ? constants.USE_MAIN_CONTEXT_DEFAULT_LOADER : undefined;
+    this.#create = isThreads ? create : createApart;
   }
 
   /** Whether `restore` can be expected to succeed. */
@@ -34,7 +34,7 @@ export class Scripts {
       debug?.(`compiling ${filename}: its part of the image is damaged`);
       return undefined;
     }
-    const script = create(found.text, filename, found.code, this.#loader);
+    const script = this.#create(found.text, filename, found.code);
     if (script.cachedDataRejected) this.#keep(unit, script, found.text, true);
     debug?.(script.cachedDataRejected ? `compiling ${filename}: V8 refused its saved code` : `reused ${filename}`);
     unit.value = run(script, filename);
@@ -43,7 +43,7 @@ export class Scripts {
 
   /** Throws V8's error for bad syntax. Without `content`, nothing is remembered. */
   compile(content: Content | undefined, key: string, filename: string, text: string, savesCode: boolean): unknown {
-    const script = create(text, filename, undefined, this.#loader);
+    const script = this.#create(text, filename, undefined);
     const value = run(script, filename);
     debug?.(`compiled ${filename}`);
     if (content !== undefined) {
@@ -71,13 +71,20 @@ function unitOf({ units }: Content, key: string): Unit | undefined {
   return undefined;
 }
 
-function create(
-  text: string,
-  filename: string,
-  cachedData: Buffer | undefined,
-  importModuleDynamically: number | undefined,
-): Script {
+function create(text: string, filename: string, cachedData: Buffer | undefined): Script {
+  const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
   return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData, importModuleDynamically });
+}
+
+/** A script with no way to Node's loader, and outside V8's own cache, which would keep each version of an edited file. */
+function createApart(text: string, filename: string, cachedData: Buffer | undefined): Script {
+  const { setFlagsFromString } = builtin('node:v8');
+  setFlagsFromString('--no-compilation-cache');
+  try {
+    return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData });
+  } finally {
+    setFlagsFromString('--compilation-cache');
+  }
 }
 
 function run(script: Script, filename: string): unknown {

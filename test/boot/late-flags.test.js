@@ -33,7 +33,8 @@ test('--import still runs when Node has had the ES modules from the start', (t) 
 
 test('a worker that its process ends soon after it has loaded still gets an image', (t) => {
   const app = project(t, {
-    'worker.cjs': "setTimeout(() => require('worker_threads').parentPort.postMessage(1), 120); setInterval(() => {}, 1e3);",
+    'worker.cjs':
+      "setTimeout(() => require('worker_threads').parentPort.postMessage(1), 120); setInterval(() => {}, 1e3);",
     'main.cjs': "new (require('worker_threads').Worker)('./worker.cjs').on('message', () => process.exit());",
   });
   app.corelode(['main.cjs']);

@@ -5,6 +5,7 @@ import Module, { createRequire } from 'node:module';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { createRegistry } from '../../dist/library/index.cjs';
+import { age } from '../support/oracle.js';
 import { link, project } from '../support/project.js';
 import { registryOn } from '../support/registry.js';
 
@@ -237,4 +238,37 @@ test('bad options and arguments are refused by name', async () => {
   assert.throws(() => registry.require(''), { code: 'ERR_INVALID_ARG_VALUE' });
   assert.throws(() => registry.invalidate('./misspelt.js'), { code: 'MODULE_NOT_FOUND' });
   await assert.rejects(registry.import(), { code: 'ERR_INVALID_ARG_TYPE' });
+});
+
+test('a new registry sees changes among installed packages that have long been there', async (t) => {
+  const ofEachKind = (make) => Object.assign({}, ...['edited', 'main', 'removed', 'nested', 'typed'].map(make));
+  const { open, write } = registryOn(t, {
+    ...ofEachKind((name) => ({
+      [`node_modules/uses-${name}/index.js`]: `module.exports = require('${name}')`,
+      [`node_modules/uses-${name}/index.mjs`]: `export { default } from '${name}'`,
+      [`node_modules/${name}/package.json`]: { main: 'lib/a' },
+      [`node_modules/${name}/lib/a.js`]: 'module.exports = "old"',
+      [`node_modules/${name}/lib/a/index.js`]: 'module.exports = "new"',
+    })),
+    'node_modules/typed/lib/a.js': 'globalThis.typed = typeof module',
+  });
+  await age();
+  const load = async (name) => [
+    open().require(`uses-${name}`),
+    (await open().import(`uses-${name}/index.mjs`)).default,
+  ];
+  for (const [name, change] of Object.entries({
+    edited: { 'node_modules/edited/lib/a.js': 'module.exports = "new"' },
+    main: { 'node_modules/main/package.json': { main: 'lib/a/index.js' } },
+    removed: { 'node_modules/removed/lib/a.js': null },
+    nested: { 'node_modules/uses-nested/node_modules/nested/index.js': 'module.exports = "new"' },
+  })) {
+    for (let round = 0; round < 2; round++) assert.deepEqual(await load(name), ['old', 'old']);
+    write(change);
+    assert.deepEqual(await load(name), ['new', 'new'], name);
+  }
+  open().require('uses-typed');
+  write({ 'node_modules/typed/package.json': { main: 'lib/a', type: 'module' } });
+  open().require('uses-typed');
+  assert.equal(globalThis.typed, 'undefined');
 });

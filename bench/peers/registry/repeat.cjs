@@ -6,7 +6,8 @@ module.exports = function repeat(load) {
     const started = performance.now();
     const loaded = load();
     times.push(performance.now() - started);
-    if (loaded === last || `${Object.keys(loaded)}` !== `${Object.keys(last)}`) throw new Error('It was not loaded again');
+    if (loaded === last || `${Object.keys(loaded)}` !== `${Object.keys(last)}`)
+      throw new Error('It was not loaded again');
     last = loaded;
   }
   const sorted = times.slice(1).sort((a, b) => a - b);

@@ -1,6 +1,6 @@
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { programFunction, setOwn } from '../../host/realm.js';
+import { setOwn } from '../../host/realm.js';
 import type { Content } from '../../image/content.js';
 import { withoutScheme } from '../../runtime/core-modules.js';
 import type { Embedder } from '../../runtime/embedder.js';
@@ -15,14 +15,14 @@ import { HotContext } from './hot.js';
 import { type Entry, Ledger, REQUIRE } from './ledger.js';
 import { Mocks } from './mocks.js';
 import { compileApart, equip, moduleAt, newModuleClass } from './module-class.js';
+import { isInPackage } from './packages.js';
 import type { View } from './pool.js';
+import { surroundSteps } from './steps.js';
 
 /** Makes requests from outside the registry's modules. */
 export interface Caller extends Importer {
   readonly module: CommonJsModule;
 }
-
-export const isInPackage = (id: string): boolean => id.includes(`${sep}node_modules${sep}`);
 
 /** One registry's module system, and what it notes and changes of the requests made there. */
 export class Instance implements Embedder {
@@ -45,6 +45,7 @@ export class Instance implements Embedder {
     this.view = view;
     this.system = new System(Module, view.shared, sample, this);
     this.ledger = new Ledger(this.system);
+    surroundSteps(this);
     equip(this.system);
     this.user = this.#callerAt(from);
     this.self = this.#callerAt(from);
@@ -57,7 +58,6 @@ export class Instance implements Embedder {
       import: (identifier) => this.system.esm.import(identifier, optionsFor(identifier), this.self),
     });
     this.ledger.onDetach = ({ id }): void => this.mocks.reset(id);
-    this.#guardSteps();
     this.#offerHot();
     // A copy, so that `require.main.require` stays inside.
     const main = process.mainModule;
@@ -91,7 +91,7 @@ export class Instance implements Embedder {
   locate(specifier: string, from: Importer): string {
     if (this.isDisposed) throw disposed();
     const virtual = this.mocks.virtual(specifier, from.filename);
-    let url = virtual ?? this.system.esm.graph.resolve(specifier, from);
+    let url = virtual ?? this.#resolve(specifier, from);
     const entry = this.ledger.entry(virtual ?? idOfUrl(url));
     const importer = this.#connect(
       from === this.user || from === this.self ? undefined : (from.filename ?? from.url),
@@ -168,8 +168,19 @@ export class Instance implements Embedder {
 
   /** Has manifests, symlinks and failed links looked at again. */
   forget(): void {
-    this.system.locator.forget();
+    this.view.packages.refresh();
     this.system.esm.graph.forgetFailures();
+  }
+
+  #resolve(specifier: string, from: Importer): string {
+    const { packages } = this.view;
+    const { core, esm } = this.system;
+    const known = from.filename && !core.isAdded(specifier) && packages.recall('import', from.filename, specifier);
+    if (known) return known;
+    const url = esm.graph.resolve(specifier, from);
+    if (url.startsWith('file:') && !url.includes('?'))
+      packages.note('import', from.filename, specifier, url, filenameOf(url));
+    return url;
   }
 
   #callerAt(filename: string): Caller {
@@ -186,34 +197,6 @@ export class Instance implements Embedder {
     const importer = this.ledger.entry(importerId);
     this.ledger.connect(importer, entry);
     return importer;
-  }
-
-  /** Puts what has no file in front of `Module`'s steps, and refuses all once the registry is disposed. */
-  #guardSteps(): void {
-    const { Module, steps } = this.system;
-    const instance = this;
-    Module._load = programFunction(function _load(this: unknown, ...args: Parameters<typeof steps._load>): unknown {
-      if (instance.isDisposed) throw disposed();
-      const { 0: request, 1: parent } = args;
-      const virtual = request.startsWith('node:') ? instance.mocks.virtual(request, undefined) : undefined;
-      return virtual ? instance.required(parent, virtual)?.exports : Reflect.apply(steps._load, this, args);
-    });
-    Module._resolveFilename = programFunction(function _resolveFilename(
-      this: unknown,
-      ...args: Parameters<typeof steps._resolveFilename>
-    ): string {
-      const from = args[1]?.filename;
-      const virtual = instance.mocks.virtual(args[0], from);
-      if (virtual !== undefined) return virtual;
-      if (instance.pinned.size === 0) return Reflect.apply(steps._resolveFilename, this, args);
-      try {
-        return Reflect.apply(steps._resolveFilename, this, args);
-      } catch (error) {
-        const deleted = guess(args[0], from, instance.pinned);
-        if (deleted === undefined) throw error;
-        return deleted;
-      }
-    });
   }
 
   /** Packages get none: to them `module.hot` means webpack. */

@@ -40,7 +40,8 @@ export function newModuleClass(): ModuleClass {
     Module,
     _cache: Object.create(null),
     _pathCache: Object.create(null),
-    _extensions: Object.create(null),
+    // Made so, V8 keeps its list of keys, which every resolution asks for.
+    _extensions: Object.setPrototypeOf({}, null),
     _resolveLookupPaths: node._resolveLookupPaths,
   }) as unknown as ModuleClass;
 }

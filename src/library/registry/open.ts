@@ -38,7 +38,7 @@ export function opener(dist: string, sample: object, addonFor: (name: string, pa
     const view = pool.view(Array.from(setup.files, ([path, text]) => [resolve(dirname(given), path), text]));
     const { sightings } = view.shared.image;
     // Unlike a process, a new registry sees manifests and symlinks as they are now.
-    view.shared.locator.forget();
+    view.packages.refresh();
     const from = view.shared.flags.state('preserve-symlinks') ? given : sightings.realPath(given);
     const located = (
       entries: Entries<string>,

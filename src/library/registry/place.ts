@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import type { OxcError } from 'oxc-parser';
 import { invalidSyntax } from '../../compile/typescript/syntax-error.js';
 import type { Failure } from '../../runtime/system.js';
-import { isInPackage } from './instance.js';
+import { isInPackage } from './packages.js';
 import type { Parse } from './pool.js';
 
 export interface Place {

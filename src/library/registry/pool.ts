@@ -9,6 +9,7 @@ import type { Content } from '../../image/content.js';
 import { Image } from '../../image/image.js';
 import { Shared } from '../../runtime/shared.js';
 import { EvaluatedImports } from './evaluated-imports.js';
+import { Packages } from './packages.js';
 
 export type Parse = ReturnType<typeof parserFrom>;
 
@@ -16,6 +17,7 @@ export type Parse = ReturnType<typeof parserFrom>;
 export interface View {
   readonly shared: Shared;
   readonly parse: Parse;
+  readonly packages: Packages;
   read(filename: string): Content;
 }
 
@@ -71,17 +73,17 @@ export class Pool {
     return new Shared(new Image({ files }), this.#tools, this.#flags, false);
   }
 
+  #viewOf(shared: Shared, read: View['read']): View {
+    return { shared, read, parse: this.#parse, packages: new Packages(shared, read) };
+  }
+
   #newCommon(): View {
     const shared = this.#newShared(this.files);
     const read = this.#read;
-    return {
-      shared,
-      parse: this.#parse,
-      read: (filename): Content => {
-        read.add(filename);
-        return this.#evaluated.redirected(shared.image.contents.ofFile(filename), filename);
-      },
-    };
+    return this.#viewOf(shared, (filename): Content => {
+      read.add(filename);
+      return this.#evaluated.redirected(shared.image.contents.ofFile(filename), filename);
+    });
   }
 
   /** It has resolutions of its own, and the common compiled functions for whatever is on the disk. */
@@ -100,15 +102,10 @@ export class Pool {
     });
     const { sightings, contents } = shared.image;
     const own = new Set(Object.keys(texts).map((path) => sightings.realPath(path)));
-    return {
-      shared,
-      parse: this.#parse,
-      read: (filename): Content => {
-        if (own.has(sightings.realPath(filename)))
-          return this.#evaluated.redirected(contents.ofFile(filename), filename);
-        common.shared.image.sightings.nextStretch();
-        return common.read(filename);
-      },
-    };
+    return this.#viewOf(shared, (filename): Content => {
+      if (own.has(sightings.realPath(filename))) return this.#evaluated.redirected(contents.ofFile(filename), filename);
+      common.shared.image.sightings.nextStretch();
+      return common.read(filename);
+    });
   }
 }

@@ -53,7 +53,7 @@ export class Reloader {
 
   #isFound({ identifier, from, kind }: Failure): boolean {
     const instance = this.#instance;
-    instance.system.locator.forget();
+    instance.view.packages.refresh();
     try {
       instance.idOf(identifier, from ?? (instance.user.filename as string), kind);
       return true;

@@ -2,8 +2,9 @@ import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as timers from 'node:timers';
 import { codeOf } from '../../host/errors.js';
-import { type Instance, isInPackage } from './instance.js';
+import type { Instance } from './instance.js';
 import type { Entry } from './ledger.js';
+import { isInPackage } from './packages.js';
 import type { Reloader } from './reloader.js';
 
 // Taken once, since tests replace them.

@@ -105,7 +105,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       (as: string | undefined): CommonJsFunction =>
       () =>
         compileInNode(module, content.text(), filename, as);
-    if (system.nodeCompiles || (format !== 'module' && isWrapperReplaced() && !embedder)) return inNode(format);
+    if (system.nodeCompiles || (format !== 'module' && !embedder && isWrapperReplaced())) return inNode(format);
     if (format !== 'module') {
       const fn = observer
         ? during('compile', filename, undefined, () => compiler.commonJs(content, filename, importFor))

@@ -60,6 +60,7 @@ export class Graph {
 
   /** For `import()`. Like Node, it keeps to an earlier answer, though the file has since been moved or shadowed. */
   locateOnce(specifier: string, importer: Importer): string {
+    if (this.#system.embedder) return this.locate(specifier, importer);
     const answers = this.#located.get(importer) ?? new Map<string, string>();
     let url = answers.get(specifier);
     if (url === undefined || !this.modules.has(url)) {
