@@ -41,7 +41,8 @@ const TOOLS = {
   mocha: ['spec.js'],
 };
 
-const withoutDurations = (text) => text.replace(/ ?\(?\d[\d.]* ?m?s\b\)?|duration_ms.*/g, '');
+const withoutWhatVaries = (text) =>
+  text.replace(/ ?\(?\d[\d.]* ?m?s\b\)?|duration_ms.*|\[(emitted|compared for emit)\]/g, '');
 
 /** Whole tools through `corelode exec`, and a suite of 100 files through `corelode --test`. */
 export async function tools(out) {
@@ -63,7 +64,7 @@ export async function tools(out) {
       warm: ours(),
     };
     const settings = TOOLS[name] ? { rounds: 5 } : { rounds: 1, warmUps: 1 };
-    return { name, ...compare(contenders, { ...settings, normalize: withoutDurations }) };
+    return { name, ...compare(contenders, { ...settings, normalize: withoutWhatVaries }) };
   });
 
   const gains = [(tool) => tool.node.ms / tool.warm.ms, (tool) => tool.cache.ms / tool.warm.ms];

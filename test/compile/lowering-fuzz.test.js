@@ -110,7 +110,7 @@ const TOP_LEVEL = [
   'log(await $)',
   'for await (const a of [$]) log(a)',
   'var module, __filename',
-  'export let m# = 0; log(m#++, ++m#, [m#] = [$])',
+  'export let made# = 0; log(made#++, ++made#, [made#] = [$])',
   '{ var n# = $ } export { n# }',
 ];
 const DEFAULTS = [
@@ -123,6 +123,9 @@ const DEFAULTS = [
   '() => $',
   'live',
 ];
+
+/** The rewritings that can push the rest of their line to the right, as docs/compatibility.md lists them. */
+const MOVES_COLUMNS = /import '\.\/\d|\({ live } =|export default/;
 
 function randomModule({ pick, chance, below, shuffled }, id) {
   let names = 0;
@@ -144,7 +147,8 @@ function randomModule({ pick, chance, below, shuffled }, id) {
   // A module that imports itself is in a cycle, where every import must stay live.
   if (chance(0.3)) forms.push(`import './${id}.mjs'`);
   const statements = shuffled([pick(IMPORTS), ...forms.map((form) => expand(form, 0))]);
-  return pick(['', '', '\ufeff', '#!/usr/bin/env node\n']) + statements.map((text) => text + end()).join('');
+  const source = pick(['', '', '\ufeff', '#!/usr/bin/env node\n']) + statements.map((text) => text + end()).join('');
+  return MOVES_COLUMNS.test(source) ? source.replaceAll('place()', 'line()') : source;
 }
 
 /** Breaks a module, most often into a syntax error. */
@@ -162,6 +166,7 @@ const show = (value) => inspect(value, { depth: 4, breakLength: Infinity });
 globalThis.log = (...values) => console.log(values.map(show).join(' '));
 globalThis.attempt = (action) => { try { return action(); } catch (error) { return error.name; } };
 globalThis.place = () => /\\d+\\.mjs:\\d+:\\d+/.exec(new Error().stack)?.[0];
+globalThis.line = () => place()?.replace(/:\\d+$/, '');
 process.on('unhandledRejection', () => {});
 (async () => {
   for (const name of process.argv.slice(2)) {

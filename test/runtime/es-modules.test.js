@@ -112,6 +112,15 @@ moduleBehavesAsNode(
   },
 );
 
+moduleBehavesAsNode(
+  'a module reads its own export through a cycle as soon as it has a value',
+  `await tell(import('./a.mjs'));`,
+  {
+    'a.mjs': `import { a as own, b as passed } from './back.mjs'; export const a = 1; export var b = 2; export const both = [own, passed];`,
+    'back.mjs': `export * from './a.mjs';`,
+  },
+);
+
 const PLACE = `globalThis.place = () => console.log(new Error().stack.split('\\n')[2].replace(/.*\\//, ''));`;
 moduleBehavesAsNode('columns hold on lines that are rewritten', `${PLACE} (await import('./a.mjs')).run();`, {
   'a.mjs': `import { b } from './b.mjs'; place(); export let count = 0, abc = 1; place(); export default 1; place();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { listing, randomGraph } from '../support/graphs.js';
+import { graphRunsAsInNode, randomGraph } from '../support/graphs.js';
 import { DEBUG } from '../support/image.js';
 import { behavesAsNode } from '../support/oracle.js';
 import { nodeMajor, project, root, sameAsNode } from '../support/project.js';
@@ -66,6 +66,21 @@ for (const [way, reach] of Object.entries(WAYS)) {
 }
 
 behavesAsNode(
+  'failures and the values of CommonJS names are as they were before the hand-over',
+  {
+    'main.mjs': `const all = async () => {
+        for (const id of ['./root.mjs', './member.mjs', './fails.cjs', './changes.cjs']) console.log(await import(id).then(({ a }) => a, String));
+      };
+      await all(); (await import('./changes.cjs')).default.a++; ${WAYS['module.register']} await all();`,
+    'root.mjs': `import './member.mjs'; await 0; throw 'root fails';`,
+    'member.mjs': `import './root.mjs'; export const a = 1;`,
+    'fails.cjs': `console.log('runs once'); throw 'fails';`,
+    'changes.cjs': 'exports.a = 1;',
+  },
+  { args, skip: nodeMajor >= 26 && 'Node 26 forgets the failure of a cycle' },
+);
+
+behavesAsNode(
   'an --import preload registers hooks for the entry',
   {
     'hooks.mjs': `export const load = async (url, context, next) => url.endsWith('.txt') ? { format: 'module', source: 'export default "text"', shortCircuit: true } : next(url, context);`,
@@ -89,19 +104,10 @@ behavesAsNode(
 
 test('a hand-over between two imports of a random graph changes nothing', async (t) => {
   for (const random of randomRuns(20)) {
-    await t.test(random.label, (t) => {
-      const tree = randomGraph(random, { linkErrors: false });
-      const reach = `await new Function('return import("node:os")')();`;
-      tree['main.cjs'] = tree['main.cjs'].replace("peek('main ' + name", `${reach} $&`);
-      const app = project(t, tree);
-      const expected = app.node(['main.cjs']);
-      if (expected.status !== 0) return t.skip('Node itself crashes on this graph');
-      for (const run of ['cold', 'warm']) {
-        const { stdout, stderr } = app.corelode(['main.cjs']);
-        if (stdout !== expected.stdout) t.diagnostic(`${run}\n${stderr}${listing(tree)}`);
-        assert.deepEqual(stdout.split('\n'), expected.stdout.split('\n'));
-      }
-    });
+    const tree = randomGraph(random, { linkErrors: false });
+    const reach = `await new Function('return import("node:os")')();`;
+    tree['main.cjs'] = tree['main.cjs'].replace("peek('main ' + name", `${reach} $&`);
+    await graphRunsAsInNode(t, random.label, tree);
   }
 });
 

@@ -1,4 +1,6 @@
 // Random module graphs whose output shows the order of evaluation, every binding's value and every failure.
+import { printed } from './oracle.js';
+import { nodeMajor, project } from './project.js';
 
 /** Prints a value or what reading it throws, in words that do not depend on paths or on the Node version. */
 const PEEK = `
@@ -98,8 +100,7 @@ function reaches(from, goal, seen = new Set()) {
 
 /** Loads some of the modules one after another. Each is left to settle, since how long `import()` takes is unspecified. */
 const driver = (roots) => `const { peek, failure } = require('./peek.cjs');
-// Node 20 also reports a CommonJS failure as an unhandled rejection, when two imports meet it.
-if (process.version.startsWith('v20.')) process.on('unhandledRejection', () => {});
+if (process.version < 'v24') process.on('unhandledRejection', () => console.error('unhandled rejection'));
 module.exports = (async () => {
   for (const [name, load] of [${roots.map((root) => `['m${root.id}', () => import(${specifierOf(root)})]`).join(', ')}]) {
     const [{ value, reason }] = await Promise.allSettled([load()]);
@@ -144,3 +145,22 @@ export const listing = (tree) =>
   Object.entries(tree)
     .map(([name, text]) => `--- ${name}\n${text}`)
     .join('\n');
+
+/** Whether Node's own run of the graph may have broken the language's rules, and so is no guide. */
+export function nodeMisbehaves({ status, stdout, stderr }, tree) {
+  // When a second import meets a CommonJS module that has failed, an older V8 carries on as if it had not.
+  if (status !== 0 || stderr.includes('unhandled rejection') || stdout.includes('ERR_INTERNAL_ASSERTION')) return true;
+  // Node 26 lets a member of a cycle be imported though the cycle's root failed after an `await`.
+  return nodeMajor >= 26 && /^main m\d+ throws/m.test(stdout) && listing(tree).includes(' resumes');
+}
+
+/** Runs a graph cold and warm, as a subtest of `parent`, and expects Node's output. */
+export function graphRunsAsInNode(parent, label, tree) {
+  return parent.test(label, (t) => {
+    const app = project(t, tree);
+    const expected = app.node(['main.cjs']);
+    if (nodeMisbehaves(expected, tree)) return t.skip('Node itself goes wrong on this graph');
+    for (const run of ['cold', 'warm'])
+      printed(app.corelode(['main.cjs']), expected.stdout, `${listing(tree)}\n${run}`);
+  });
+}

@@ -64,7 +64,7 @@ export function analyse(program: Program, source: string): Analysis | undefined 
     (steps.length > 0 ? Trait.hasCode : 0) |
     (uses.awaits ? Trait.awaits : 0) |
     (isInert ? Trait.inert : 0) |
-    (inert.readsImports ? Trait.readsImports : 0) |
+    (inert.importReads > 0 ? Trait.readsImports : 0) |
     (uses.usesImport ? Trait.usesImport : 0) |
     (mayEvaluateImport(source) ? Trait.evaluates : 0) |
     (declarations.asserts ? Trait.asserts : 0);
@@ -113,7 +113,10 @@ function stepsOf(node: Node, end: number, defaultName: string | undefined): Step
   return [{ node, end, isBetweenDeclarators: false, kind, names: defaultName ? [defaultName] : declaredIn([node]) }];
 }
 
-/** In a cycle, new values must be passed on before any step that might run another module's code, and at the end. */
+/**
+ * In a cycle, new values must be passed on at the end, and before any step that might run another module's code or
+ * that reads an import, which may be one of this module's own exports.
+ */
 function followSteps(
   steps: readonly Step[],
   inert: InertSteps,
@@ -124,8 +127,10 @@ function followSteps(
   let previous: Step | undefined;
   let isInert = true;
   for (const step of steps) {
-    if (!inert.accepts(step.node, step.kind === 'const')) {
-      isInert = false;
+    const { importReads } = inert;
+    const isStepInert = inert.accepts(step.node, step.kind === 'const');
+    isInert &&= isStepInert;
+    if (!isStepInert || inert.importReads > importReads) {
       if (previous && pending.length > 0) checkpoints.push([previous.end, previous.isBetweenDeclarators, pending]);
       pending = [];
     }

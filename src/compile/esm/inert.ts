@@ -10,8 +10,8 @@ const FIXED = ['undefined', 'NaN', 'Infinity'];
  * that could differ later. So it rejects every call, property read and global, `Object` and `Math` included.
  */
 export class InertSteps {
-  /** Whether an accepted step read an import. */
-  readsImports = false;
+  /** How many times the steps so far have read an import. */
+  importReads = 0;
   readonly #imported: ReadonlySet<string>;
   readonly #initialised: Set<string>;
   readonly #numbers = new Set<string>();
@@ -46,7 +46,7 @@ export class InertSteps {
       case 'ArrowFunctionExpression':
         return true;
       case 'Identifier':
-        this.readsImports ||= this.#imported.has(node.name);
+        if (this.#imported.has(node.name)) this.importReads++;
         return this.#imported.has(node.name) || this.#initialised.has(node.name);
       case 'TemplateLiteral':
         return node.expressions.length === 0;

@@ -66,12 +66,18 @@ export class Facades {
     isAsync: (module: EsModule) => boolean,
     finish: (module: EsModule) => Promise<void>,
   ): void {
-    const wanted = modules.filter((module) => module.kind !== 'commonjs' && this.#mayPublish(module));
+    // Node finds a CommonJS module that has yet to run in `require.cache`, whoever runs it.
+    const wanted = modules.filter(
+      (module) => (module.kind !== 'commonjs' || module.hasRun || module.failure) && this.#mayPublish(module),
+    );
     for (const module of wanted) {
       if (this.#published.has(module)) continue;
-      const { failure } = module;
+      const failure = module.failure ?? module.cycleRoot.failure;
       const entries = namespaceEntries(module);
-      if (failure !== undefined) {
+      if (failure !== undefined && Object(failure.error) !== failure.error) {
+        // Node would print a line of its own for a thrown value that cannot carry one.
+        this.#publishCall(module, entries, 'await', () => Promise.reject(failure.error));
+      } else if (failure !== undefined) {
         this.#publishCall(module, entries, 'throw', () => failure.error);
       } else if (!module.hasRun && isAsync(module)) {
         this.#publishCall(module, entries, 'await', async (set) => {
