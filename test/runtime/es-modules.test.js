@@ -201,6 +201,15 @@ behavesAsNode('require of an ES module', {
 });
 
 moduleBehavesAsNode(
+  'require may run a linked module that imports one which is running',
+  `import './a.cjs'; import './b.mjs';`,
+  {
+    'a.cjs': `console.log(require('./b.mjs').b);`,
+    'b.mjs': `import './main.mjs'; export const b = 1;`,
+  },
+);
+
+moduleBehavesAsNode(
   'async context flows through import()',
   `import { AsyncLocalStorage } from 'node:async_hooks'; globalThis.storage = new AsyncLocalStorage();
    await storage.run('first', () => import('./a.mjs').then(() => console.log(storage.getStore())));`,

@@ -149,7 +149,8 @@ export const listing = (tree) =>
 /** Whether Node's own run of the graph may have broken the language's rules, and so is no guide. */
 export function nodeMisbehaves({ status, stdout, stderr }, tree) {
   // When a second import meets a CommonJS module that has failed, an older V8 carries on as if it had not.
-  if (status !== 0 || stderr.includes('unhandled rejection') || stdout.includes('ERR_INTERNAL_ASSERTION')) return true;
+  if (status !== 0 || stderr.includes('unhandled rejection') || /INTERNAL_ASSERTION|RACE_CONDITION/.test(stdout))
+    return true;
   // Node 26 lets a member of a cycle be imported though the cycle's root failed after an `await`.
   return nodeMajor >= 26 && /^main m\d+ throws/m.test(stdout) && listing(tree).includes(' resumes');
 }

@@ -164,13 +164,14 @@ export class EsModules {
       this.onEntry(url);
       return true;
     }
+    const known = this.graph.modules.size;
     const root = this.link(url, undefined, () => this.graph.kinds.source(url, filename, content));
     if (root === undefined) return false;
     const stack = (): string[] => requireStack(module).slice(1);
     if (root.status === 'evaluating') throw requireInCycle(`require() ES Module ${filename}`, stack()[0]);
     // Before 24, Node tells of a module's failure sooner than of its `await`.
     if (!(root.failure && nodeMajor < 24) && this.isAsync(root)) throw requireOfAsync(filename, stack());
-    this.#refuseRunningImports(root);
+    this.#refuseRunningImports(root, known);
     this.#requiring.add(module);
     this.evaluateNow(root);
     this.#requiring.delete(module);
@@ -205,7 +206,9 @@ export class EsModules {
     }
   }
 
-  #refuseRunningImports(root: EsModule): void {
+  /** Node notices such a cycle only while it loads, so only among the modules that came after the first `known`. */
+  #refuseRunningImports(root: EsModule, known: number): void {
+    const isNew = (module: EsModule): boolean => [...this.graph.modules.values()].includes(module, known);
     const { Module, marks } = this.#system;
     const modules = new Set(root.status === 'linked' ? [root] : []);
     for (const module of modules) {
@@ -213,7 +216,7 @@ export class EsModules {
         const isCommonJs = dependency.content === undefined;
         const isRunning =
           isCommonJs && dependency.status === 'linked' && Module._cache[dependency.filename ?? '']?.[marks.isExecuting];
-        if (isRunning || dependency.status === 'evaluating') {
+        if (isRunning ? isNew(dependency) : dependency.status === 'evaluating' && isNew(module)) {
           throw requireInCycle(
             `import ${isRunning ? 'CommonJS ' : ''}Module ${specifierOf(module, request)}`,
             module.filename,
