@@ -27,7 +27,7 @@ function again(major) {
   const jest = [node(major), join(folder, 'node_modules/jest/bin/jest.js'), '--runInBand', '--config', config];
   const rows = PACKAGES.filter(picked).map((name) => {
     const load = (way) => json([node(major), join(folder, 'again.cjs'), way, name], { cwd: workloads(), env });
-    const [cache, registry] = [load('cache'), load('registry')];
+    const [cache, registry, floor] = ['cache', 'registry', 'floor'].map(load);
     if (cache.keys !== registry.keys) throw new Error(`${name} has other exports in a registry`);
     let isolated = Number.NaN;
     try {
@@ -35,18 +35,19 @@ function again(major) {
     } catch {
       // Jest cannot load every package: not one that requires an ES module, for instance.
     }
-    return { name, cache: cache.ms, registry: registry.ms, isolated };
+    return { name, cache: cache.ms, registry: registry.ms, floor: floor.ms, isolated };
   });
   out.table(
     `Loading a package again on Node ${major}, ms`,
-    ['Package', 'Clearing require.cache', 'jest.isolateModules', 'Fresh registry', 'Against the cache', 'Against Jest'],
-    rows.map(({ name, cache, isolated, registry }) => [
+    ['Package', 'Clearing require.cache', 'jest.isolateModules', 'Fresh registry', 'Against the cache', 'Against Jest', 'With no loader at all'],
+    rows.map(({ name, cache, isolated, registry, floor }) => [
       name,
       cache,
       isolated,
       registry,
       times(cache / registry),
       times(isolated / registry),
+ times(cache / floor),
     ]),
   );
   const gains = rows.map(({ cache, registry }) => cache / registry);

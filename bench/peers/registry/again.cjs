@@ -10,6 +10,7 @@ const ways = {
     for (const file of Object.keys(require.cache)) delete require.cache[file];
     return createRequire(from)(name);
   },
+  floor: () => require('./floor.cjs')(name, from),
   registry() {
     registry?.dispose();
     registry = createRegistry({ from });
