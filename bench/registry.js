@@ -39,7 +39,15 @@ function again(major) {
   });
   out.table(
     `Loading a package again on Node ${major}, ms`,
-    ['Package', 'Clearing require.cache', 'jest.isolateModules', 'Fresh registry', 'Against the cache', 'Against Jest', 'With no loader at all'],
+    [
+      'Package',
+      'Clearing require.cache',
+      'jest.isolateModules',
+      'Fresh registry',
+      'Against the cache',
+      'Against Jest',
+      'With no loader at all',
+    ],
     rows.map(({ name, cache, isolated, registry, floor }) => [
       name,
       cache,
@@ -47,7 +55,7 @@ function again(major) {
       registry,
       times(cache / registry),
       times(isolated / registry),
- times(cache / floor),
+      times(cache / floor),
     ]),
   );
   const gains = rows.map(({ cache, registry }) => cache / registry);

@@ -6,7 +6,7 @@ import { programFunction } from '../host/realm.js';
 import type { Bytes } from '../image/container.js';
 import { Image, imageName, type Owner } from '../image/image.js';
 import { Store } from '../image/store.js';
-import { holderOf, NodeModule, node, type Steps } from '../runtime/node-loader.js';
+import { holderOf, NODES_COMPILE, NodeModule, node, type Steps } from '../runtime/node-loader.js';
 import { Shared } from '../runtime/shared.js';
 import { System } from '../runtime/system.js';
 import type { Tools } from '../runtime/tools.js';
@@ -92,6 +92,7 @@ export function install(setup: Setup): Installed {
       runMain(system, main, setup.importsHaveRun),
     );
   }
+  Reflect.defineProperty(NodeModule, NODES_COMPILE, { value: node._compile });
   watchForHooks(system);
   system.esm.watchForEvaluatedImport();
   stepAsideWhereNeeded(system, setup.ranEarlier, setup.sample);

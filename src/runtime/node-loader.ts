@@ -92,6 +92,9 @@ export const node = {
   readFile: undefined as unknown,
 };
 
+/** Under this key `Module` keeps Node's own `_compile` once it is replaced, for a second copy of this code to find. */
+export const NODES_COMPILE: symbol = Symbol.for('corelode.compile');
+
 /** Has Node compile and run `source` as if it were the file, without a trace in `require.cache`. */
 export function runInNode(source: string, filename: string, format: 'commonjs' | 'module'): [CommonJsModule, unknown] {
   const module = new NodeModule(filename);

@@ -1,6 +1,7 @@
 import { dirname, join, resolve, sep } from 'node:path';
 import { codedError } from '../../host/errors.js';
 import { programArray } from '../../host/realm.js';
+import { NODES_COMPILE, NodeModule, node } from '../../runtime/node-loader.js';
 import type { Mock } from '../mock.js';
 import type { Reload } from '../registry.js';
 import { add } from './additions.js';
@@ -29,6 +30,7 @@ export type Open = (setup: Setup) => Opened;
  * file for a binding, building it if need be.
  */
 export function opener(dist: string, sample: object, addonFor: (name: string, path: string) => string): Open {
+  Reflect.set(node, '_compile', Reflect.get(NodeModule, NODES_COMPILE) ?? node._compile);
   const pool = new Pool(dist);
   const built = new Map<string, string>();
   return (setup) => {
