@@ -7,7 +7,7 @@ import { nodeMajor } from '../host/version.js';
 import type { Content } from '../image/content.js';
 import type { Image } from '../image/image.js';
 import { restoreImportInFunctionText } from './function-text.js';
-import { Scripts } from './scripts.js';
+import { type CreateScript, Scripts } from './scripts.js';
 import type { Tools } from './tools.js';
 
 export type CommonJsFunction = (this: unknown, ...args: [unknown, unknown, unknown, string, string]) => unknown;
@@ -35,10 +35,10 @@ export class Compiler {
   /** Whether any source so far may reach Node's own `import()`. */
   hasEvaluators = false;
 
-  constructor(image: Image, tools: Tools, isThreads: boolean) {
+  constructor(image: Image, tools: Tools, createScript: CreateScript | undefined) {
     this.#image = image;
     this.#tools = tools;
-    this.#scripts = new Scripts(image, isThreads);
+    this.#scripts = new Scripts(image, createScript);
   }
 
   /** The source's function, or else why it has none: it is an ES module, or it is not valid at all. */

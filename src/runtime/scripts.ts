@@ -9,14 +9,16 @@ import { registerSourceMap } from './source-maps.js';
 const { createCachedData, runInThisContext } = Script.prototype;
 const NodeScript = Script;
 
+export type CreateScript = (text: string, filename: string, cachedData: Buffer | undefined) => Script;
+
 /** Turns a module's script into its value, with V8's saved code where the image has it. */
 export class Scripts {
   readonly #image: Image;
-  readonly #create: typeof create;
+  readonly #create: CreateScript;
 
-  constructor(image: Image, isThreads: boolean) {
+  constructor(image: Image, createScript: CreateScript = create) {
     this.#image = image;
-    this.#create = isThreads ? create : createApart;
+    this.#create = createScript;
   }
 
   /** Whether `restore` can be expected to succeed. */
@@ -74,17 +76,6 @@ function unitOf({ units }: Content, key: string): Unit | undefined {
 function create(text: string, filename: string, cachedData: Buffer | undefined): Script {
   const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
   return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData, importModuleDynamically });
-}
-
-/** A script with no way to Node's loader, and outside V8's own cache, which would keep each version of an edited file. */
-function createApart(text: string, filename: string, cachedData: Buffer | undefined): Script {
-  const { setFlagsFromString } = builtin('node:v8');
-  setFlagsFromString('--no-compilation-cache');
-  try {
-    return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData });
-  } finally {
-    setFlagsFromString('--compilation-cache');
-  }
 }
 
 function run(script: Script, filename: string): unknown {

@@ -3,6 +3,7 @@ import type { Image } from '../image/image.js';
 import { Compiler } from './compiler.js';
 import { Locator } from './locator.js';
 import { node } from './node-loader.js';
+import type { CreateScript } from './scripts.js';
 import type { Tools } from './tools.js';
 import { TypeScript } from './typescript.js';
 
@@ -15,13 +16,13 @@ export class Shared {
   readonly compiler: Compiler;
   readonly typeScript: TypeScript;
 
-  /** Unless the functions are for the thread's own system, an `import()` in code that they evaluate is refused. */
-  constructor(image: Image, tools: Tools, flags: Flags, isThreads = true) {
+  /** `createScript` is for functions that are not for the thread's own system. */
+  constructor(image: Image, tools: Tools, flags: Flags, createScript?: CreateScript) {
     this.image = image;
     this.tools = tools;
     this.flags = flags;
     this.locator = new Locator(image, tools, flags, node.isBuiltin);
-    this.compiler = new Compiler(image, tools, isThreads);
+    this.compiler = new Compiler(image, tools, createScript);
     this.typeScript = new TypeScript(this);
   }
 }

@@ -28,12 +28,16 @@ test('the packed package passes publint and attw', (t) => {
 test('the types serve import and require, without @types/node', (t) => {
   const use = `const found: string = createResolver({ conditions: ['a'] }).resolve('a', '/b.js', 'import');
     // @ts-expect-error
-    createResolver().resolve('a', '/b.js', 'esm');`;
+    createResolver().resolve('a', '/b.js', 'esm');
+    const registry = createRegistry({ mocks: { a: mockFactory((real) => ({ ...real<{ b: 1 }>() })) } });
+    registry.watch(({ failure }) => failure?.line?.toFixed());
+    // @ts-expect-error
+    const text: string = registry.require<number>('a');`;
   const app = project(t, {
     'node_modules/corelode': link(root),
     'tsconfig.json': { compilerOptions: { module: 'nodenext', strict: true, noEmit: true, types: [] } },
-    'a.mts': `import { createResolver } from 'corelode'; ${use}`,
-    'b.cts': `import corelode = require('corelode'); const { createResolver } = corelode; ${use}`,
+    'a.mts': `import { createRegistry, createResolver, mockFactory } from 'corelode'; ${use}`,
+    'b.cts': `import corelode = require('corelode'); const { createRegistry, createResolver, mockFactory } = corelode; ${use}`,
   });
   const { status, stdout } = tool('tsc', [], app.dir);
   assert.equal(status, 0, stdout);

@@ -4,6 +4,7 @@ import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { registryOn } from '../support/registry.js';
+import { randomRuns } from '../support/seeds.js';
 
 /** The same modules in each syntax. `source` gives one that imports `value` from each of `from`, and exports its own. */
 const KINDS = {
@@ -279,4 +280,82 @@ test('packages get no `hot`, and a clean-up that throws does not stop the others
   registry.require('./a.cjs');
   assert.throws(() => registry.invalidate('./a.cjs'), /first/);
   assert.deepEqual(log, ['second']);
+});
+
+test('a syntax error in an ES module that is required is found before any clean-up', async (t) => {
+  const tree = {
+    'a.cjs': "require('./b.mjs'); module.hot.dispose(() => require('log')('closed'))",
+    'b.mjs': 'export {}',
+  };
+  const { registry, write, log, path } = registryOn(t, tree);
+  registry.require('./a.cjs');
+  write({ 'b.mjs': 'export {};\nlet a = ;' });
+  const { file, line } = (await registry.reload('./b.mjs')).failure;
+  assert.deepEqual([file, line, log], [path('b.mjs'), 2, []]);
+});
+
+test('disposing in the middle of a reload leaves nothing that has not cleaned up', async (t) => {
+  for (let ticks = 0; ticks < 30; ticks += 3) {
+    const text = "import log from 'log'; log(1); import.meta.hot.dispose(() => log(-1));";
+    const { registry, log } = registryOn(t, { 'a.mjs': text });
+    await registry.import('./a.mjs');
+    const reload = registry.reload('./a.mjs');
+    for (let tick = 0; tick < ticks; tick++) await undefined;
+    registry.dispose();
+    await reload;
+    assert.equal(
+      log.reduce((a, b) => a + b),
+      0,
+      `after ${ticks} ticks`,
+    );
+  }
+});
+
+test('random edits, some broken, leave one live instance of each module, with the last good values', async (t) => {
+  for (const random of randomRuns(15)) {
+    const kinds = Array.from({ length: 8 }, () => random.pick(['cjs', 'mjs']));
+    const file = (n) => `./m${n}.${kinds[n]}`;
+    const made = (n) => ({
+      own: random.below(100),
+      imports: [...kinds.keys()].filter((m) => m > n && random.chance(0.4)),
+    });
+    const text = (n, { own, imports }, fault = '') => {
+      const isEs = kinds[n] === 'mjs';
+      const lines = imports.map((m) =>
+        isEs ? `import { value as v${m} } from '${file(m)}';` : `const v${m} = require('${file(m)}').value;`,
+      );
+      const hot = isEs
+        ? "import log from 'log'; const { hot } = import.meta;"
+        : "const log = require('log'), { hot } = module;";
+      const value = `${isEs ? 'export const ' : 'exports.'}value = ${[own, ...imports.map((m) => `v${m}`)].join(' + ')}`;
+      return `${hot} ${lines.join('')} ${fault}; log([${n}, 1]); hot.dispose(() => log([${n}, -1])); ${value}`;
+    };
+    const modules = kinds.map((_, n) => made(n));
+    const total = (n) => modules[n].imports.reduce((sum, m) => sum + total(m), modules[n].own);
+    const reached = (n) => [n, ...modules[n].imports.flatMap(reached)];
+    const { registry, write, log } = registryOn(
+      t,
+      Object.fromEntries(modules.map((each, n) => [file(n), text(n, each)])),
+    );
+    const check = async () => {
+      assert.equal((await registry.import(file(0))).value, total(0), random.label);
+      const live = (n) => log.reduce((sum, [m, change]) => sum + (m === n ? change : 0), 0);
+      for (const n of kinds.keys())
+        assert.ok(live(n) === 1 || (live(n) === 0 && !reached(0).includes(n)), random.label);
+    };
+    await check();
+    for (let step = 0; step < 10; step++) {
+      const n = random.pick(reached(0));
+      const next = made(n);
+      if (random.chance(0.4)) {
+        write({ [file(n)]: text(n, next, random.pick(['(', 'null.x'])) });
+        assert.ok((await registry.reload(file(n))).failure, random.label);
+        await check();
+      }
+      modules[n] = next;
+      write({ [file(n)]: text(n, next) });
+      assert.equal((await registry.reload(file(n))).failure, undefined, random.label);
+      await check();
+    }
+  }
 });

@@ -16,6 +16,7 @@ export interface HotHost {
   /** What the identifier means in the module, to `require` and to `import`. */
   entriesOf(identifier: string, from: Entry): Entry[];
   reloadImporters(entry: Entry): void;
+  isDisposed(): boolean;
 }
 
 /** What one instance of a module has registered through `import.meta.hot` or `module.hot`. */
@@ -34,7 +35,12 @@ export class HotContext {
     };
     this.api = Object.assign(new program.Object(), {
       data: entry.data,
-      dispose: (callback: Callback): void => void this.disposers.push(checked(callback)),
+      dispose: (callback: Callback): void => {
+        checked(callback);
+        // An import that was under way when the registry was disposed runs to its end.
+        if (host.isDisposed()) void Promise.resolve(entry.data).then(callback);
+        else this.disposers.push(callback);
+      },
       prune: (callback: Callback): void => void this.pruners.push(checked(callback)),
       accept: (first?: string | readonly string[] | Callback, second?: Callback): void => {
         const isSelf = first === undefined || typeof first === 'function';

@@ -205,6 +205,7 @@ export class Instance implements Embedder {
       if (typeof id !== 'string' || isInPackage(id)) return undefined;
       const host = {
         entriesOf: (identifier: string, from: Entry): Entry[] => this.entriesOf(identifier, from.id),
+        isDisposed: (): boolean => this.isDisposed,
         reloadImporters: (entry: Entry): void => this.onHotInvalidate?.(entry),
       };
       return new HotContext(this.ledger.entry(id), host).api;

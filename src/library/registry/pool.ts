@@ -10,6 +10,7 @@ import { Image } from '../../image/image.js';
 import { Shared } from '../../runtime/shared.js';
 import { EvaluatedImports } from './evaluated-imports.js';
 import { Packages } from './packages.js';
+import { createScript } from './scripts.js';
 
 export type Parse = ReturnType<typeof parserFrom>;
 
@@ -70,7 +71,7 @@ export class Pool {
   }
 
   #newShared(files: Files): Shared {
-    return new Shared(new Image({ files }), this.#tools, this.#flags, false);
+    return new Shared(new Image({ files }), this.#tools, this.#flags, createScript);
   }
 
   #viewOf(shared: Shared, read: View['read']): View {

@@ -1,5 +1,6 @@
 import { program, programArray } from '../../host/realm.js';
 import { parseJson } from '../../runtime/commonjs/compile.js';
+import { unlowerable } from '../../runtime/esm/errors.js';
 import { runInNode } from '../../runtime/node-loader.js';
 import { type Acceptance, acceptancesOf, cleanUp } from './hot.js';
 import { type Instance, optionsFor } from './instance.js';
@@ -91,7 +92,7 @@ export class Replacement {
   /** Finds what can be found without running anything, while the old versions are still whole. */
   async #check(): Promise<void> {
     const instance = this.#instance;
-    const { esm, compiler, typeScript, image } = instance.system;
+    const { esm, image } = instance.system;
     const urls = this.#roots.map(([, way]) => way).filter((way) => way !== REQUIRE);
     for (const entry of this.#changed) {
       const { id } = entry;
@@ -99,23 +100,25 @@ export class Replacement {
       if (!this.#needed.has(entry) || !hasServed(old) || image.sightings.kind(id) !== 'file') continue;
       const esModule = old.esModules.find(({ content }) => content !== undefined);
       if (esModule !== undefined && old.version.urls !== undefined) urls.push(esModule.url);
-      else if (id.endsWith('.json')) parseJson(instance.read(id).text(), id);
-      else if (typeScript.is(id)) typeScript.javaScript(id, instance.read(id));
-      else if (esModule === undefined && /\.c?js$/.test(id) && !this.#hasHooks()) {
-        const content = instance.read(id);
-        if (compiler.commonJs(content, id, () => async () => {}) === 'invalid')
-          runInNode(content.text(), id, 'commonjs');
-      }
+      else this.#checkSyntax(id, esModule?.url);
     }
     for (const url of urls) {
       await instance.import(() => new program.Promise((resolve) => resolve(void esm.link(url, optionsFor(url)?.with))));
     }
   }
 
-  /** A file that a hook transforms need not be JavaScript. */
-  #hasHooks(): boolean {
-    const { Module, steps } = this.#instance.system;
-    return Module._extensions['.js'] !== steps['.js'] || Module.prototype._compile !== steps._compile;
+  /** For a file that is required. `url` is given if it was an ES module. */
+  #checkSyntax(file: string, url: string | undefined): void {
+    const { Module, steps, compiler, typeScript } = this.#instance.system;
+    // A file that a hook transforms need not be JavaScript.
+    if (Module._extensions['.js'] !== steps['.js'] || Module.prototype._compile !== steps._compile) return;
+    const content = this.#instance.read(file);
+    if (file.endsWith('.json')) return void parseJson(content.text(), file);
+    if (typeScript.is(file)) return void typeScript.javaScript(file, content);
+    if (!/\.[cm]?js$/.test(file) || typeof compiler.commonJs(content, file, () => async () => {}) === 'function')
+      return;
+    if (url === undefined && !compiler.isModule(content, file)) runInNode(content.text(), file, 'commonjs');
+    else if (!compiler.record(content, file)) throw unlowerable(content.text(), url ?? file, file);
   }
 
   async #load(roots: readonly [Detached, string][]): Promise<void> {
@@ -156,7 +159,8 @@ export class Replacement {
         pinned.clear();
       }
     }
-    if (!this.#instance.isDisposed) for (const each of old) ledger.attach(each);
+    if (this.#instance.isDisposed) cleanUp(old);
+    else for (const each of old) ledger.attach(each);
   }
 
   async #dropNew(): Promise<void> {

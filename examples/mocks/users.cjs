@@ -1,0 +1,3 @@
+const { query } = require('./db.cjs');
+
+exports.names = async () => (await query('select name from users')).map(({ name }) => name);
