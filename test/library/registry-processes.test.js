@@ -110,9 +110,9 @@ test("a registry works in a pack, on the pack's files", (t) => {
 
 test('a module that ruins built-in prototypes does not stop a registry', (t) => {
   const app = withLibrary(t, {
-    // Node's own `path.join` needs `push`.
+    // Node 20 itself needs `push` and `pop`.
     'ruin.cjs': `const all = [Array, Map, Set, String, RegExp, WeakMap].flatMap(({ prototype }) => Reflect.ownKeys(prototype).map((key) => [prototype, key]));
-      for (let n = 0; n < all.length; n++) if (all[n][1] !== 'push') Reflect.deleteProperty(all[n][0], all[n][1]);`,
+      for (let n = 0; n < all.length; n++) if (all[n][1] !== 'push' && all[n][1] !== 'pop') Reflect.deleteProperty(all[n][0], all[n][1]);`,
     'a.mjs': "export { default } from './b.cjs'",
     'b.cjs': "module.exports = require('./c.cjs')",
     'c.cjs': '',
@@ -179,7 +179,7 @@ test('old versions, disposed registries and the code of deleted files are freed'
         'a.cjs': "require('./steady.cjs'); track(exports); module.hot.accept(() => exports);",
       };
       async function alive() {
-        for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 5)).then(gc);
+        for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 5)).then(() => gc());
         return refs.splice(0).filter((ref) => ref.deref()).length;
       }
       const kept = [];
