@@ -1,5 +1,6 @@
 import { plainError } from '../host/errors.js';
 import type { Files, Paths } from './files.js';
+import { folderName } from './names.js';
 
 const MOST_LINKS = 64;
 
@@ -18,7 +19,7 @@ export class RealPaths {
   of(path: string, links = 0): string {
     const known = this.#known.get(path);
     if (known !== undefined) return known;
-    const directory = this.#path.dirname(path);
+    const directory = folderName(path, this.#path);
     if (directory === path) return path;
     const realDirectory = this.of(directory, links);
     let real = realDirectory === directory ? path : this.#path.join(realDirectory, this.#path.basename(path));

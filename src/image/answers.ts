@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import type { Kind, Probe } from '../files/files.js';
 import { debug } from '../host/debug.js';
 import type { Content } from './content.js';
@@ -16,6 +17,8 @@ const NO_TEXT = '';
  * A context with this many answers takes no more empty ones, and is saved with no more than this many unused ones.
  */
 const MOST_SPARE_ANSWERS = 1000;
+
+type Fact = readonly [asked: number, path: string, found: string];
 
 /** An answer holds while each fact that was observed in reaching it holds. */
 type Answer = [question: number, value: number, ...facts: number[]];
@@ -88,7 +91,7 @@ export class Answers {
 
   /** Remembers what `work` returns, with all that it asks of the probe, unless it throws or calls `discard`. */
   learn(context: Context, question: string, work: (probe: Probe, discard: () => void) => string): string {
-    const observed: [asked: number, path: string, found: string][] = [];
+    const observed: Fact[] = [];
     const note = <T extends string>(asked: number, path: string, found: T): T => {
       if (!this.#isSealed(path)) observed.push([asked, path, found]);
       return found;
@@ -113,7 +116,7 @@ export class Answers {
       isKept = false;
     });
     if (isKept && (value !== '' || context.answers.size < MOST_SPARE_ANSWERS)) {
-      const facts = new Set(observed.map((fact) => this.#fact(fact[0], fact[1], fact[2])));
+      const facts = new Set(essential(observed).map((fact) => this.#fact(fact[0], fact[1], fact[2])));
       context.answers.set(question, [this.#strings.push(question) - 1, this.#strings.push(value) - 1, ...facts]);
       this.#changed();
     }
@@ -226,4 +229,12 @@ export class Answers {
     this.#contexts.set(name, context);
     return context;
   }
+}
+
+/** Leaves out that a path is a folder where a file in it says as much. */
+function essential(facts: readonly Fact[]): Fact[] {
+  const files = facts.filter((fact) => fact[0] === KIND && fact[2] === 'file');
+  const isImplied = (fact: Fact): boolean =>
+    fact[2] === 'directory' && files.some((file) => file[1].startsWith(fact[1]) && file[1][fact[1].length] === sep);
+  return facts.filter((fact) => !isImplied(fact));
 }

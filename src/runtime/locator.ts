@@ -1,5 +1,6 @@
-import { dirname, resolve, sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import type { Probe } from '../files/files.js';
+import { folderName } from '../files/names.js';
 import type { Flags } from '../host/flags.js';
 import type { Context } from '../image/answers.js';
 import type { Image } from '../image/image.js';
@@ -65,7 +66,7 @@ export class Locator {
   folderOf(filename: string): Folder {
     let folder = this.#foldersByFile.get(filename);
     if (folder === undefined) {
-      folder = this.folder(dirname(filename));
+      folder = this.folder(folderName(filename));
       this.#foldersByFile.set(filename, folder);
     }
     return folder;

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, sep } from 'node:path';
+import { isAbsolute, sep } from 'node:path';
 import { mayCallImport, mayEvaluateImport } from '../../compile/import-calls.js';
 import { builtin } from '../../host/builtin.js';
 import { program, setOwn } from '../../host/realm.js';
@@ -28,7 +28,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       return;
     }
     if (nodeMajor === 20 || !this.filename) this.filename = filename;
-    if (nodeMajor === 20 || !this.paths) this.paths = Module._nodeModulePaths(dirname(filename));
+    if (nodeMajor === 20 || !this.paths) this.paths = Module._nodeModulePaths(locator.folderOf(filename).path);
     const handler = Module._extensions[extensionOf(filename)];
     if (handler !== loadJs || Module._nodeModulePaths !== system.steps._nodeModulePaths) system.located = undefined;
     Reflect.apply(handler as Extension, Module._extensions, [this, filename]);
