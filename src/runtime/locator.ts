@@ -129,7 +129,7 @@ export class Locator {
     extensions: readonly string[],
     isMain: boolean,
   ): string | undefined {
-    const absolute = paths.map((path) => resolve(path));
+    const absolute = paths.map((path) => (path[0] === sep && sep === '/' ? path : resolve(path)));
     const context = `find ${isMain} ${extensions.join()} ${absolute.join('\0')}`;
     return (
       this.answer(context, request, (resolver) => resolver.findPath(request, absolute, extensions, isMain)) || undefined

@@ -30,7 +30,11 @@ export type ClosedScript = (...args: Arguments) => Promise<void> | undefined;
  */
 export type OpenScript = (...args: Arguments) => Generator<unknown, void, unknown>;
 
-const ACCESSORS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ$_';
+const ENDS_LINE = /,?[ \t]*(?:[\n\r]|\/\/|$)/y;
+
+function accessorName(number: number): string {
+  return 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ$_'[number] ?? `_${number.toString(36)}`;
+}
 
 /**
  * The script for an ES module. Imports become variables of a function around its text, so that code which reads them
@@ -47,8 +51,25 @@ export function generate(text: string, analysis: Analysis, { isOpen, live, late 
   ];
   if (source.startsWith('#!')) edits.push([0, 2, '//']);
 
+  const publish = (slots: readonly number[]): string =>
+    `${$}p.publish([${slots.map((slot) => `${slot},${slot === nameless?.slot ? `${$}p.asDefault(${$}d)` : values[slot]}`)}])`;
   const variables = new Set([...live, ...late].map((index) => locals[index]));
   const accessors = rewriteWrites(analysis, isOpen, variables, edits);
+  for (const [position, isBetweenDeclarators, slots] of isOpen ? analysis.checkpoints : []) {
+    let call = publish(slots);
+    ENDS_LINE.lastIndex = position;
+    // In the middle of a line, a getter's short name moves the rest least.
+    if (!ENDS_LINE.test(source)) {
+      const key = accessorName(accessors.length);
+      accessors.push(`get ${key}(){return ${call}}`);
+      call = `${$}.${key}`;
+    }
+    edits.push([
+      position,
+      position,
+      isBetweenDeclarators ? `,{}=${call}` : `${source[position - 1] === ';' ? '' : ';'}${call};`,
+    ]);
+  }
   const isLate = new Set(late);
   const declare = (keyword: string, isWanted: (name: string) => boolean): string => {
     const list = locals.flatMap((name, index) =>
@@ -72,11 +93,6 @@ export function generate(text: string, analysis: Analysis, { isOpen, live, late 
     return `(${async}function(${parameters}){"use strict";${head}\n${applyInPlace(source, edits)}\n;${$}p.finish([${values}])})`;
   }
 
-  const publish = (slots: readonly number[]): string =>
-    `${$}p.publish([${slots.map((slot) => `${slot},${slot === nameless?.slot ? `${$}p.asDefault(${$}d)` : values[slot]}`)}])`;
-  for (const [position, isBetweenDeclarators, slots] of analysis.checkpoints) {
-    edits.push([position, position, isBetweenDeclarators ? `,{}=${publish(slots)}` : `;${publish(slots)};`]);
-  }
   const hoisted = [...values.keys()].filter((slot) => (record.slots[slot] as number) & Slot.hoisted);
   const body = `(${async}function*(){${head}${publish(hoisted)};yield;\n${applyInPlace(source, edits)}\n})()`;
   const assign = `(${$}k,${$})=>{switch(${$}k){${late.map((index, at) => `case ${at}:${locals[index]}=${$};break;`).join('')}}}`;
@@ -96,7 +112,7 @@ function rewriteWrites(analysis: Analysis, isOpen: boolean, variables: ReadonlyS
     if (slot === undefined ? !variables.has(name) : !inFunction && !isOpen) continue;
     let key = keys.get(name);
     if (key === undefined) {
-      key = ACCESSORS[keys.size] ?? `_${keys.size.toString(36)}`;
+      key = accessorName(accessors.length);
       keys.set(name, key);
       const assign = slot === undefined ? `const ${$}c=0;${$}c=${$}` : `${name}=${$};${$}n[${slot}](${$})`;
       accessors.push(`get ${key}(){return ${name}},set ${key}(${$}){${assign}}`);
