@@ -3,7 +3,6 @@ import { generate } from '../compile/esm/generate.js';
 import { type Analysis, type ModuleRecord, type Shape, Trait } from '../compile/esm/record.js';
 import { mayEvaluateImport, probeImportCalls } from '../compile/import-calls.js';
 import { codedError } from '../host/errors.js';
-import { nodeMajor } from '../host/version.js';
 import type { Content } from '../image/content.js';
 import type { Image } from '../image/image.js';
 import { restoreImportInFunctionText } from './function-text.js';
@@ -81,8 +80,7 @@ export class Compiler {
   /** The script of an ES module that was linked by `record`. Undefined if V8 refuses it. */
   esModule(content: Content, url: string, filename: string | undefined, shape: Shape, record: ModuleRecord): unknown {
     const key = keyOf(shape);
-    const evaluates = (record.traits & Trait.evaluates) !== 0;
-    if (evaluates) this.hasEvaluators = true;
+    if (record.traits & Trait.evaluates) this.hasEvaluators = true;
     const restored = isRemembered(url) ? this.#scripts.restore(content, key, url) : undefined;
     if (restored !== undefined) return restored;
     const analysis = this.#analysis(content, filename ?? url);
@@ -96,7 +94,7 @@ export class Compiler {
     }
     try {
       const text = generate(content.text(), analysis, shape);
-      return this.#scripts.compile(isRemembered(url) ? content : undefined, key, url, text, savesCode(evaluates));
+      return this.#scripts.compile(isRemembered(url) ? content : undefined, key, url, text);
     } catch {
       return undefined;
     }
@@ -114,16 +112,9 @@ export class Compiler {
       if ((content.note as Note | null)?.isModule) return 'module';
       const source = content.text();
       const importCalls = probeImportCalls(source) ?? this.#tools.syntax().importCalls(source, filename);
-      const evaluates = importCalls === undefined || mayEvaluateImport(source);
-      if (evaluates) this.#note(content, { evaluates });
+      if (importCalls === undefined || mayEvaluateImport(source)) this.#note(content, { evaluates: true });
       try {
-        value = this.#scripts.compile(
-          content,
-          COMMONJS,
-          filename,
-          wrapCommonJs(source, importCalls ?? []),
-          savesCode(evaluates),
-        );
+        value = this.#scripts.compile(content, COMMONJS, filename, wrapCommonJs(source, importCalls ?? []));
       } catch (error) {
         const verdict = moduleSyntaxIn(error as Error);
         if (verdict === 'no' || (verdict !== 'surely' && !this.#analysis(content, filename))) return 'invalid';
@@ -150,9 +141,4 @@ function keyOf({ isOpen, live, late }: Shape): string {
 /** A script bears its URL, and one with a query seldom comes again. */
 function isRemembered(url: string): boolean {
   return url.startsWith('file:') && !url.includes('?') && !url.includes('#');
-}
-
-/** On Node 20, an `import()` that comes from saved code throws. */
-function savesCode(evaluates: boolean): boolean {
-  return !evaluates || nodeMajor > 20;
 }

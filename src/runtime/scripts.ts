@@ -1,13 +1,16 @@
-import { constants, Script } from 'node:vm';
+import { constants, createContext, isContext, Script } from 'node:vm';
 import { WRAPPER_LINES } from '../compile/commonjs.js';
 import { builtin } from '../host/builtin.js';
 import { debug } from '../host/debug.js';
+import { program } from '../host/realm.js';
+import { nodeMajor } from '../host/version.js';
 import type { Content, Unit } from '../image/content.js';
 import type { Image } from '../image/image.js';
 import { registerSourceMap } from './source-maps.js';
 
 const { createCachedData, runInThisContext } = Script.prototype;
 const NodeScript = Script;
+const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
 
 export type CreateScript = (text: string, filename: string, cachedData: Buffer | undefined) => Script;
 
@@ -37,14 +40,14 @@ export class Scripts {
       return undefined;
     }
     const script = this.#create(found.text, filename, found.code);
-    if (script.cachedDataRejected) this.#keep(unit, script, found.text, true);
+    if (script.cachedDataRejected) this.#keep(unit, script, found.text);
     debug?.(script.cachedDataRejected ? `compiling ${filename}: V8 refused its saved code` : `reused ${filename}`);
     unit.value = run(script, filename);
     return unit.value;
   }
 
   /** Throws V8's error for bad syntax. Without `content`, nothing is remembered. */
-  compile(content: Content | undefined, key: string, filename: string, text: string, savesCode: boolean): unknown {
+  compile(content: Content | undefined, key: string, filename: string, text: string): unknown {
     const script = this.#create(text, filename, undefined);
     const value = run(script, filename);
     debug?.(`compiled ${filename}`);
@@ -52,17 +55,17 @@ export class Scripts {
       const unit: Unit = { key, saved: undefined, fresh: undefined, value };
       // Scripts that this process has not needed were made for links that have since changed.
       content.units = [...content.units.filter((other) => other.key !== key && other.value !== undefined), unit];
-      this.#keep(unit, script, text, savesCode);
+      this.#keep(unit, script, text);
     }
     return value;
   }
 
-  #keep(unit: Unit, script: Script, text: string, savesCode: boolean): void {
+  #keep(unit: Unit, script: Script, text: string): void {
     const { cachedDataVersionTag } = builtin('node:v8');
     const flags = cachedDataVersionTag();
     // Code is stamped with V8's flags at the time of saving. If the program has set one since, no start could use it.
     const code = (): Buffer | undefined =>
-      savesCode && cachedDataVersionTag() === flags ? Reflect.apply(createCachedData, script, []) : undefined;
+      cachedDataVersionTag() === flags ? Reflect.apply(createCachedData, script, []) : undefined;
     unit.fresh = { text, code };
     this.#image.changed();
   }
@@ -73,9 +76,22 @@ function unitOf({ units }: Content, key: string): Unit | undefined {
   return undefined;
 }
 
-function create(text: string, filename: string, cachedData: Buffer | undefined): Script {
-  const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
+function create(text: string, filename: string, code: Buffer | undefined): Script {
+  const cachedData = code && (nodeMajor > 20 || keepsImport(text)) ? code : undefined;
   return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData, importModuleDynamically });
+}
+
+let hasFallback: boolean | undefined;
+
+/**
+ * On Node 20, saved code forgets who answers its `import()`, and Node then goes by a mark on the global object, which
+ * making that object a context sets. Only evaluated code needs it, since any other `import()` has been rewritten.
+ */
+function keepsImport(text: string): boolean {
+  if (hasFallback || !['eval', 'Function', 'constructor', 'import'].some((word) => text.includes(word))) return true;
+  // If the program has made it a context itself, the mark is set and wrong.
+  hasFallback ??= !isContext(program.global) && Boolean(createContext(program.global, { importModuleDynamically }));
+  return hasFallback;
 }
 
 function run(script: Script, filename: string): unknown {
