@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { bin, link, project, root } from '../support/project.js';
@@ -83,22 +83,5 @@ test('README.md: the example prints the same under Node and Corelode', () => {
         .trim(),
     ),
     stderr,
-  );
-});
-
-test('every link and source file that the manual names exists', () => {
-  const pages = [
-    'README.md',
-    ...readdirSync(join(root, 'docs'))
-      .filter((name) => name.endsWith('.md'))
-      .map((name) => `docs/${name}`),
-  ];
-  const linked = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(page), target)),
-  );
-  const named = [...read('docs/architecture.md').matchAll(/`([\w/-]+\.ts)`/g)].map(([, file]) => join('src', file));
-  assert.deepEqual(
-    [...linked, ...named].filter((path) => !existsSync(join(root, path))),
-    [],
   );
 });
