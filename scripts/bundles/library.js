@@ -31,3 +31,6 @@ for (const name of modules) {
   mkdirSync(dirname(target), { recursive: true });
   writeFileSync(target, text.replace(RELATIVE_IMPORT, '$1.cjs'));
 }
+
+// The preload is imported for its effect alone.
+writeFileSync(join(root, 'dist/register.d.cts'), 'export {};\n');

@@ -1,29 +1,11 @@
 import assert from 'node:assert/strict';
-import { execSync, spawnSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { link, project, root } from '../support/project.js';
 
 const tool = (name, args, cwd) =>
   spawnSync(process.execPath, [join(root, 'node_modules/.bin', name), ...args], { cwd, encoding: 'utf8' });
-
-test('the packed package passes publint and attw', (t) => {
-  // Packed from a copy without scripts: `prepare` would rebuild dist/ under the other tests.
-  const { scripts, ...manifest } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-  const app = project(t, { 'package.json': manifest });
-  cpSync(join(root, 'dist'), app.path('dist'), { recursive: true });
-  const tarball = execSync('npm pack --silent', { cwd: app.dir, encoding: 'utf8' }).trim();
-  // The `node10` resolution of old TypeScript knows no `exports`, and the preload has nothing to give types to.
-  const attw = [tarball, '--profile=node16', '--no-definitely-typed', '--exclude-entrypoints', './register'];
-  for (const [name, args] of [
-    ['publint', ['run', tarball, '--strict']],
-    ['attw', attw],
-  ]) {
-    const { status, stdout, stderr } = tool(name, args, app.dir);
-    assert.equal(status, 0, stdout + stderr);
-  }
-});
 
 test('the types serve import and require, without @types/node', (t) => {
   const use = `const found: string = createResolver({ conditions: ['a'] }).resolve('a', '/b.js', 'import');

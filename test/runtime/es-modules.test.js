@@ -32,7 +32,7 @@ moduleBehavesAsNode(
 moduleBehavesAsNode(
   'data: URLs and import attributes',
   `const urls = ['data:text/javascript,export default import.meta.url', 'data:text/javascript;base64,ZXhwb3J0IGxldCBh', 'data:application/json,[1]',
-     'data:text/javascript;charset=utf-8,export default "%C3%A9"', 'data:text/css,', 'data:invalid,1', 'data:text/javascript,import "./a.json"', './a.json', 'node:punycode/'];
+     'data:text/javascript;charset=utf-8,export default "%C3%A9"', 'data:text/css,', 'data:text/javascript,export default 1;//?%0Aexport let a', 'data:invalid,1', 'data:text/javascript,import "./a.json"', './a.json', 'node:punycode/'];
    const show = async (url, attributes) => console.log(url, attributes, await import(url, { with: attributes }).catch((error) => error.code));
    for (const url of urls) await show(url, {});
    for (const url of [urls[0], urls[2], './a.json']) {

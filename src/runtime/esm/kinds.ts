@@ -97,7 +97,7 @@ export class Kinds {
     if (url.startsWith('node:')) return this.#core(url);
     const embedded = this.#system.embedder?.moduleAt(url);
     if (embedded !== undefined) return embedded;
-    const { protocol, pathname } = new URL(url);
+    const { protocol, pathname, search } = new URL(url);
     if (protocol !== 'data:') {
       const onWindows =
         !isPosix && protocol.length === 2 ? '. On Windows, absolute paths must be valid file:// URLs' : '';
@@ -106,7 +106,8 @@ export class Kinds {
         `Only URLs with a scheme in: file, data, and node are supported by the default ESM loader${onWindows}. Received protocol '${protocol}'`,
       );
     }
-    const [, type = 'null', base64, body] = /^([^/,]+\/[^;,]+)?[^,]*?(;base64)?,(.*)$/s.exec(pathname) ?? [];
+    const data = nodeMajor === 20 ? pathname : pathname + search;
+    const [, type = 'null', base64, body] = /^([^/,]+\/[^;,]+)?[^,]*?(;base64)?,(.*)$/s.exec(data) ?? [];
     if (body === undefined || (type === 'null' && nodeMajor === 20))
       throw codedError('ERR_INVALID_URL', 'Invalid URL', 'TypeError', { input: url });
     if (type === 'application/wasm' && nodeMajor > 20) throw new NeedsNode('an import of WebAssembly');
