@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { constants, createContext, Script } from 'node:vm';
+import { constants, createContext, runInThisContext, Script } from 'node:vm';
 import type { Bundle } from '../boot/bundles.js';
 import { codedError } from '../host/errors.js';
 import { checkIdentifier, disposed, type PathOrUrl, pathOf, wrongType } from './arguments.js';
@@ -147,7 +147,14 @@ function loadMachinery(): Open {
   const text = readFileSync(join(__dirname, '../registry.js'), 'latin1');
   const script = new Script(text, { filename: 'node:internal/corelode/registry' });
   const bundle = script.runInContext(createContext(constants.DONT_CONTEXTIFY)) as Bundle;
-  const { opener } = bundle(process.getBuiltinModule, process, Buffer, URL) as typeof import('./registry/open.js');
+  // The thread's own, and not the imitations that a test runner such as Jest gives to this file.
+  const own = runInThisContext('({ process, Buffer, URL })') as typeof globalThis;
+  const { opener } = bundle(
+    own.process.getBuiltinModule,
+    own.process,
+    own.Buffer,
+    own.URL,
+  ) as typeof import('./registry/open.js');
   return opener(dirname(__dirname), module, (name, path) =>
     require('./bindings.cjs').addonFor(name, path, process.execPath),
   );

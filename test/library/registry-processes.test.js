@@ -225,3 +225,17 @@ test('a registry works in a worker', (t) => {
   });
   assert.equal(printed(app.node(['main.cjs'])), '1\n');
 });
+
+test('a registry works inside a Jest test', (t) => {
+  const app = project(t, {
+    'package.json': { jest: { transform: {} } },
+    'a.mjs': "export { default } from 'os'",
+    'a.test.js': `const { createRegistry } = require(${JSON.stringify(join(root, 'dist/library/index.cjs'))});
+      test('mock', async () => expect((await createRegistry({ mocks: { os: 5 } }).import('./a.mjs')).default).toBe(5));`,
+  });
+  const { status, stderr } = app.node([
+    join(root, 'test/packages/resolver/node_modules/jest/bin/jest.js'),
+    '--no-cache',
+  ]);
+  assert.equal(status, 0, stderr);
+});

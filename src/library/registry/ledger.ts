@@ -12,7 +12,7 @@ export const REQUIRE = '';
 /** What one loading of a module has done. */
 export class Version {
   content: Content | undefined = undefined;
-  readonly imports = new Set<Entry>();
+  readonly imports: Entry[] = [];
   /** The URLs under which it has been imported. */
   urls: Set<string> | undefined = undefined;
   /** How it has been asked for by code that had finished loading, and that a reload will not run again. */
@@ -70,8 +70,8 @@ export class Ledger {
   }
 
   connect(importer: Entry, entry: Entry): void {
-    importer.version.imports.add(entry);
-    entry.importers.add(importer);
+    const { size } = entry.importers;
+    if (entry.importers.add(importer).size > size) importer.version.imports.push(entry);
   }
 
   /** The entries, and their importers at any remove, nearest first. `follows` may refuse a step. */

@@ -146,9 +146,13 @@ export class Opened {
     instance.isDisposed = true;
     this.#takeOffProcess();
     // Whatever the program still holds of one module must not keep all the others.
-    for (const module of Object.values(system.Module._cache)) if (module?.children) module.children.length = 0;
+    const { _cache: cache } = system.Module;
+    for (const filename of Object.keys(cache)) {
+      const module = cache[filename];
+      if (module?.children?.length) module.children = programArray([]);
+      delete cache[filename];
+    }
     for (const { children } of ledger.parents) children.length = 0;
-    for (const filename of Object.keys(system.Module._cache)) delete system.Module._cache[filename];
     system.esm.graph.modules.clear();
     ledger.entries.clear();
     mocks.clear();

@@ -176,7 +176,7 @@ export class Replacement {
   async #prune(replaced: readonly Detached[]): Promise<unknown[]> {
     const { ledger } = this.#instance;
     const pruned: Detached[] = [];
-    const candidates = replaced.flatMap(({ version }) => [...version.imports]);
+    const candidates = replaced.flatMap(({ version }) => version.imports);
     for (const entry of candidates) {
       const { ways, hots, imports } = entry.version;
       if (entry.importers.size > 0 || ways || !hots?.some(({ pruners }) => pruners.length > 0)) continue;
