@@ -17,8 +17,7 @@ export function loadStep(system: System): Steps['_load'] {
   const inCycle = new Set<CommonJsModule>();
 
   function cachedExports(module: CommonJsModule, parent: Parent): unknown {
-    const children = parent?.children;
-    if (children && Reflect.apply(indexOf, children, [module]) === -1) Reflect.apply(push, children, [module]);
+    adopt(parent, module);
     if (module.loaded) return module.exports;
     system.esm.refuseCycle(module);
     if (warnOfMissingExports(module.exports)) inCycle.add(module);
@@ -50,7 +49,7 @@ export function loadStep(system: System): Steps['_load'] {
     const standIn = embedder?.required(parent, filename);
     if (standIn) return standIn.exports;
     const cached = request.startsWith('node:') ? undefined : Module._cache[filename];
-    if (cached !== undefined) {
+    if (cached !== undefined && !marks.claim(cached)) {
       // Node's ES loader caches a module before it runs it, and only Node can tell whether that has begun.
       if (!cached.loaded && isCachedByNode(cached))
         return Reflect.apply(node._load, this, [request, parent, isMain, options]);
@@ -58,7 +57,8 @@ export function loadStep(system: System): Steps['_load'] {
     }
     if (core.has(filename)) return core.load(filename);
 
-    const module = new Module(filename, parent);
+    const module = cached ?? new Module(filename, parent);
+    if (cached !== undefined) adopt(parent, cached);
     if (isMain) {
       setOwn(embedder ?? process, 'mainModule', module);
       setOwn(module.require, 'main', module);
@@ -106,6 +106,11 @@ function locateObserved({ Module }: System, request: string, parent: Parent, isM
 function isCachedByNode(module: CommonJsModule): boolean {
   const mark = symbolOn(module, 'kIsCachedByESMLoader');
   return mark !== undefined && module[mark] === true;
+}
+
+function adopt(parent: Parent, module: CommonJsModule): void {
+  const children = parent?.children;
+  if (children && Reflect.apply(indexOf, children, [module]) === -1) Reflect.apply(push, children, [module]);
 }
 
 function disown(parent: Parent, module: CommonJsModule): void {

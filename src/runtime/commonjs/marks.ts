@@ -8,6 +8,8 @@ export class Marks {
   readonly #url: symbol | undefined;
   readonly #format: symbol | undefined;
 
+  readonly #reserved = new WeakSet<CommonJsModule>();
+
   constructor(sample: object) {
     this.isMain = symbolOn(sample, 'kIsMainSymbol') ?? Symbol('kIsMainSymbol');
     this.isExecuting = symbolOn(sample, 'kIsExecuting') ?? Symbol('kIsExecuting');
@@ -21,6 +23,19 @@ export class Marks {
     if (this.#url === undefined || this.#format === undefined) return;
     module[this.#url] = undefined;
     module[this.#format] = undefined;
+  }
+
+  /** Marks a module that is cached for an `import` and has not begun to load. False if Node could not tell. */
+  reserve(module: CommonJsModule): boolean {
+    if (this.#isCachedByEsLoader === undefined) return false;
+    module[this.#isCachedByEsLoader] = true;
+    this.#reserved.add(module);
+    return true;
+  }
+
+  /** Whether the module was reserved, and so is the caller's to load. */
+  claim(module: CommonJsModule): boolean {
+    return !module.loaded && this.#reserved.delete(module) && module[this.isExecuting] === undefined;
   }
 
   setFormat(module: CommonJsModule, format: string | undefined): void {

@@ -28,6 +28,7 @@ export class EvaluatedImports {
     this.#watcher = programFunction(function emitWarning(this: unknown, ...args: unknown[]): unknown {
       return watch(args[0]) ? undefined : Reflect.apply(next, this, args);
     });
+    Object.defineProperties(this.#watcher, { name: { value: next.name }, length: { value: next.length } });
     Reflect.set(process, 'emitWarning', this.#watcher);
   }
 }

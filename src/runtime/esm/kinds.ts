@@ -190,11 +190,9 @@ export class Kinds {
     for (const [filename, content] of files) {
       const [own, reexports] = compiler.commonJsExports(content);
       for (const name of own) names.add(name);
+      const parent = this.#reserved(filename);
       for (const request of reexports) {
         try {
-          const parent = new Module(filename);
-          parent.filename = filename;
-          parent.paths = Module._nodeModulePaths(parent.path);
           const found = Module._resolveFilename(request, parent);
           const extension = extname(found);
           if (files.has(found) || !isAbsolute(found) || (extension !== '.js' && Module._extensions[extension]))
@@ -207,6 +205,16 @@ export class Kinds {
       }
     }
     return names;
+  }
+
+  /** Node caches a CommonJS module as soon as it is linked, so it has no parent even if a `require` is first to run it. */
+  #reserved(filename: string): CommonJsModule {
+    const { Module, marks, embedder } = this.#system;
+    const module = new Module(filename);
+    module.filename = filename;
+    module.paths = Module._nodeModulePaths(module.path);
+    if (!embedder && Module._cache[filename] === undefined && marks.reserve(module)) Module._cache[filename] = module;
+    return module;
   }
 
   #warnOfTypelessPackage(url: string, manifest: string): void {

@@ -51,24 +51,35 @@ export class Namespaces {
   view(module: EsModule): object {
     if (module.view !== undefined) return module.view;
     const find = (name: string | symbol): unknown => {
-      if (typeof name === 'symbol') return name === Symbol.toStringTag ? 'Module' : undefined;
+      if (typeof name === 'symbol') return undefined;
       const binding = resolveExport(module, name);
       if (binding === null || binding === 'ambiguous') return undefined;
       const value = this.#valueOf(name, binding);
       const writable = binding.module.mayChange(binding.slot);
       Object.defineProperty(members, name, { value, writable });
       if (writable) this.#bodies.track(binding, (next) => Reflect.set(members, name, next), module);
+      if (!isFilled && mayExamineThis(value)) fill();
       return value;
     };
+    // A function that is called as a member has the view for its `this`, and one that could tell gets them all.
+    const fill = (): void => {
+      isFilled = true;
+      for (const [name, binding] of namespaceEntries(module)) {
+        const keep = (value: unknown): unknown =>
+          Object.defineProperty(view, name, { value, enumerable: true, configurable: true });
+        this.#bodies.track(binding, keep, module);
+      }
+    };
+    let isFilled = false;
     const finder = new Proxy(Object.create(null), {
       get: (_, name) => find(name),
-      // A function that is called as a member has the view for its `this`.
       has: (_, name) => name in this.of(module),
       set: () => false,
     });
-    const members = Object.create(finder) as object;
-    module.view = Object.preventExtensions(Object.create(members) as object);
-    return module.view;
+    const members = Object.create(finder, { [Symbol.toStringTag]: { value: 'Module' } }) as object;
+    const view = Object.create(members) as object;
+    module.view = view;
+    return view;
   }
 
   /** `keep` is called before the values are read, since a namespace may hold itself. */
@@ -115,4 +126,15 @@ export class Namespaces {
     if (value === UNSET) throw new program.ReferenceError(`Cannot access '${name}' before initialization`);
     return value;
   }
+}
+
+/** Whether it is a function that does more with `this` than read a member by name or pass it to another. */
+function mayExamineThis(value: unknown): boolean {
+  if (typeof value !== 'function') return false;
+  const text = Function.prototype.toString.call(value);
+  return (
+    text.includes('this') &&
+    !text.startsWith('class') &&
+    /(?<!\.(?:apply|call)\()\bthis\b(?!\.[\w$#]+\b(?!\s*=[^=]))/.test(text)
+  );
 }
