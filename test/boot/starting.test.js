@@ -188,6 +188,21 @@ test("NODE_DEBUG=module still logs what Node's loader does", (t) => {
   assert.match(app.corelode(['main.js'], { env: { NODE_DEBUG: 'module' } }).stderr, /^MODULE \d+: load .*a\.js/m);
 });
 
+test('on a Node newer than any that it knows, Corelode leaves loading to Node', (t) => {
+  const app = project(t, {
+    'future.js': `Object.defineProperty(process.versions, 'node', { value: '99.0.0' }); delete require.cache[__filename];`,
+    'main.js': `import('./a.mjs').then(({ a }) => console.log(a));`,
+    'a.mjs': `export { default as a } from './b.cjs';`,
+    'b.cjs': 'module.exports = "b";',
+  });
+  const { stdout, stderr } = app.node(['-r', './future.js', '-r', preload, 'main.js'], {
+    env: { NODE_DEBUG: 'corelode' },
+  });
+  assert.equal(stdout, 'b\n');
+  assert.match(stderr, /Node 99 is newer/);
+  assert.doesNotMatch(stderr, /: compiled /);
+});
+
 test('--version prints the version, and --help every command', (t) => {
   const app = project(t);
   const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));

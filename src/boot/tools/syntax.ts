@@ -7,9 +7,13 @@ import { debug } from '../../host/debug.js';
 import type { OpenAddon } from './installed.js';
 import { parserFrom } from './oxc.js';
 
+/** A syntax tree takes up to 150 bytes for each character, so Node's own loader gets any longer source. */
+const LONGEST_PARSED = 2 ** 22;
+
 export function create(open: OpenAddon): Syntax {
   const parseSync = parserFrom(open);
   const parse = (filename: string, source: string, options: ParserOptions): ParseResult | undefined => {
+    if (source.length > LONGEST_PARSED) return void debug?.(`not parsing ${filename}: it is too long`);
     try {
       const result = parseSync(filename, source, { lang: 'js', preserveParens: true, ...options });
       return result.errors.length === 0 ? result : undefined;
@@ -32,7 +36,7 @@ export function create(open: OpenAddon): Syntax {
       try {
         return result && analyse(result.program, source);
       } catch (error) {
-        // Nested too deeply for the stack, or too large for a string.
+        // Nested too deeply for the stack.
         if (error instanceof RangeError) return undefined;
         throw error;
       }

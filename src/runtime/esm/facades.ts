@@ -126,6 +126,14 @@ export class Facades {
 function facadeText(entries: readonly Entry[], use: (set: string) => string): string {
   const variables = entries.map((_, index) => `v${index}`);
   const exports = entries.map(([name], index) => `v${index} as ${JSON.stringify(name)}`);
-  const set = `(k,v)=>{switch(k){${variables.map((name, index) => `case ${index}:${name}=v;break;`).join('')}}}`;
+  // The parentheses have V8 compile it at once. Later, it would search the module's list for each variable.
+  const set = `(function(k,v){${assignment(0, entries.length)}})`;
   return `let _${variables.map((name) => `,${name}`).join('')};export{${exports}};${use(set)}`;
+}
+
+/** Assigns `v` to variable number `k`, found by halving: V8 would try the cases of a long `switch` one by one. */
+function assignment(from: number, to: number): string {
+  const middle = (from + to) >> 1;
+  if (to - from < 2) return to > from ? `v${from}=v` : '';
+  return `k<${middle}?${assignment(from, middle)}:${assignment(middle, to)}`;
 }
