@@ -10,8 +10,11 @@ const NEWEST_KNOWN_NODE = 26;
 /** Flags that change how Node resolves or reads CommonJS, or whose effect cannot be seen from here. */
 const ALL_STEPS =
   /^--((experimental-)?(permission.*|policy|package-map|vfs.*|(default-)?config-file|default-type|strip-private-modules)|no-(experimental-)?(require|detect)-module|trace-require-module|frozen-intrinsics|build-snapshot.*)$/;
-/** A debugger and coverage count offsets in the text that V8 was given, so that must be the file's. */
-const COMPILING = /^--(inspect(-brk|-wait)?|experimental-test-coverage)$/;
+/**
+ * A debugger and coverage count offsets in the text that V8 was given, so that must be the file's. `--use-strict`
+ * acts on scripts, as ours are, and not on the functions that Node compiles.
+ */
+const COMPILING = /^--(inspect(-brk|-wait)?|experimental-test-coverage|use-strict)$/;
 const ES_MODULES =
   /^(-[eipc]|-pe|--(eval|print|interactive|check|test|input-type|entry-url|loader|experimental-(loader|test-module-mocks|network-imports|wasm-modules|addon-modules|import-.*|print-required-tla)))$/;
 

@@ -83,6 +83,10 @@ for (const flags of [
   behavesAsNode(`Node flags apply: ${flags.join(' ')}`, FLAGGED, { args: [...flags, 'main.js'] });
 }
 
+behavesAsNode('--use-strict leaves a module sloppy', 'console.log(typeof (function () { return this; })())', {
+  args: ['--use-strict', 'main.js'],
+});
+
 const EVALUATED = { 'a.js': 'module.exports = "a";', 'b.mjs': 'export default "b";' };
 for (const args of [
   [
