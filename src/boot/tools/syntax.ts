@@ -1,10 +1,10 @@
-import { parse as lex } from 'cjs-module-lexer';
 import type { ParseResult, ParserOptions } from 'oxc-parser';
 import { analyse } from '../../compile/esm/analyse.js';
 import { withoutBom } from '../../compile/esm/record.js';
 import type { Syntax } from '../../compile/syntax.js';
 import { debug } from '../../host/debug.js';
 import type { OpenAddon } from './installed.js';
+import { commonJsExports } from './lexer.js';
 import { parserFrom } from './oxc.js';
 
 /** A syntax tree takes up to 150 bytes for each character, so Node's own loader gets any longer source. */
@@ -41,13 +41,6 @@ export function create(open: OpenAddon): Syntax {
         throw error;
       }
     },
-    commonJsExports(source) {
-      try {
-        const { exports, reexports } = lex(source);
-        return [exports, reexports];
-      } catch {
-        return [[], []];
-      }
-    },
+    commonJsExports,
   };
 }
