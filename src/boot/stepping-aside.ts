@@ -16,7 +16,7 @@ const ALL_STEPS =
  */
 const COMPILING = /^--(inspect(-brk|-wait)?|experimental-test-coverage|use-strict)$/;
 const ES_MODULES =
-  /^(-[eipc]|-pe|--(eval|print|interactive|check|test|input-type|entry-url|loader|experimental-(loader|test-module-mocks|network-imports|wasm-modules|addon-modules|import-.*|print-required-tla)))$/;
+  /^(-[eipc]|-pe|--(eval|print|interactive|check|test|input-type|entry-url|loader|experimental-(loader|test-module-mocks|network-imports|wasm-modules|import-.*|print-required-tla)))$/;
 
 /** Leaves to Node the steps that its flags, or code that ran before Corelode, have a say in. */
 export function stepAsideWhereNeeded(system: System, ranEarlier: boolean, sample: object): void {

@@ -1,4 +1,4 @@
-import { IMPORT, withImportsAs } from './import-calls.js';
+import { IMPORT, withImportsAs, withOwnImporters } from './import-calls.js';
 
 /** The lines of wrapper that come before a module's first line. */
 export const WRAPPER_LINES = 1;
@@ -6,17 +6,15 @@ export const WRAPPER_LINES = 1;
 const FUNCTION = '(function (exports, require, module, __filename, __dirname) {\n';
 
 /**
- * The script for a CommonJS source. Its value is an array of one function: the module's, or, if there are
- * `importCalls` (their offsets), one that takes an `import` function and gives the module's. The array makes a stray
+ * The script for a CommonJS source. Its value is an array of one function: the module's, or, if it
+ * calls `import()` (at the offsets `importCalls`), one that takes an `import` function and gives the module's. The array makes a stray
  * `})` in the source a syntax error, as it is to Node.
  */
 export function wrapCommonJs(source: string, importCalls: readonly number[]): string {
-  const body = withImportsAs(
-    source,
-    importCalls.toSorted((a, b) => a - b),
-    IMPORT,
-  );
-  return `[${importCalls.length > 0 ? `${IMPORT}=>` : ''}${FUNCTION}${body}\n})]`;
+  const redirected = withOwnImporters(source);
+  const offsets = importCalls.toSorted((a, b) => a - b);
+  const body = withImportsAs(redirected ?? source, offsets, IMPORT);
+  return `[${redirected !== undefined || offsets.length > 0 ? `${IMPORT}=>` : ''}${FUNCTION}${body}\n})]`;
 }
 
 /** What a source's failure to compile as CommonJS says of its being an ES module, by Node's rules of detection. */

@@ -7,6 +7,11 @@ import { nodeMajor } from '../host/version.js';
  */
 export const IMPORT = '\u00efmport';
 
+/** Stands for `Function` where that only makes a way to call `import()`. */
+export const IMPORTER = `${IMPORT}.F`;
+
+/** How code that is compiled to CommonJS keeps an `import()` from its compiler. Many tools start with one. */
+const MADE_IMPORTER = /Function(?<![\w$#.]Function)\(\s*(['"])(\w+)\1\s*,\s*(['"`])return import\(\2\);?\3\s*\)/g;
 const IMPORT_CALL = /(?<![\w$#]|[^.]\.)import\s*(?:\(|\/[/*])/g;
 /** `eval` and the function constructors, unless all that they are given is text with no `import` in it, or it is a method of that name. */
 const EVALUATION =
@@ -49,7 +54,16 @@ export function probeImportCalls(source: string): number[] | undefined {
   return places.filter((place) => !compilesWith(source, [place], '@mport') && compilesWith(source, [place], '0?.[0]'));
 }
 
-/** `source` with `word`, which is as long as `import`, at each of the ascending offsets, and no shebang. */
+/** `source` with each `Function('x', 'return import(x)')` pointed at its own `import()`; undefined if it has none. */
+export function withOwnImporters(source: string): string | undefined {
+  if (!source.includes('return import(')) return undefined;
+  const places = placesInCode(source, MADE_IMPORTER);
+  if (places.length * source.length > MOST_PROBED) return undefined;
+  const calls = places.filter((place) => !compilesWith(source, [place], '@'));
+  return calls.length === 0 ? undefined : withImportsAs(source, calls, IMPORTER);
+}
+
+/** `source` with `word` written over it at each of the ascending offsets, and no shebang. */
 export function withImportsAs(source: string, offsets: readonly number[], word: string): string {
   let text = '';
   let copied = 0;

@@ -5,7 +5,7 @@ import { mayEvaluateImport, probeImportCalls } from '../compile/import-calls.js'
 import { codedError } from '../host/errors.js';
 import type { Content } from '../image/content.js';
 import type { Image } from '../image/image.js';
-import { restoreImportInFunctionText } from './function-text.js';
+import { restoreImportInFunctionText, withImporterMaker } from './function-text.js';
 import { type CreateScript, Scripts } from './scripts.js';
 import type { Tools } from './tools.js';
 
@@ -51,7 +51,7 @@ export class Compiler {
     if ((content.note as Note | null)?.evaluates) this.hasEvaluators = true;
     if (fn.length !== 1) return fn as CommonJsFunction;
     restoreImportInFunctionText();
-    return (fn as (importer: ImportFunction) => CommonJsFunction)(importFor(filename));
+    return (fn as (importer: ImportFunction) => CommonJsFunction)(withImporterMaker(importFor(filename)));
   }
 
   /** Syntax detection, for a file whose package does not say. */

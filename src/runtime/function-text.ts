@@ -1,4 +1,4 @@
-import { IMPORT } from '../compile/import-calls.js';
+import { IMPORT, IMPORTER } from '../compile/import-calls.js';
 import { program } from '../host/realm.js';
 
 let isRestoring = false;
@@ -15,8 +15,17 @@ export function restoreImportInFunctionText(): void {
   const restoring = new Proxy(original, {
     apply(_, fn: unknown): unknown {
       const text: unknown = Reflect.apply(original, fn === restoring ? original : fn, []);
-      return typeof text === 'string' ? text.replaceAll(IMPORT, 'import') : text;
+      return typeof text === 'string' ? text.replaceAll(IMPORTER, 'Function').replaceAll(IMPORT, 'import') : text;
     },
   });
   Reflect.set(prototype, 'toString', restoring);
+}
+
+/** Gives a CommonJS module's `import` the member that `IMPORTER` names. */
+export function withImporterMaker<T extends object>(keyword: T): T {
+  function F(parameter: string, body: string): unknown {
+    const text = `return function anonymous(${parameter}\n) {\n${body.replace('import', IMPORT)}\n}`;
+    return new program.Function(IMPORT, text)(keyword);
+  }
+  return Object.assign(keyword, { F });
 }

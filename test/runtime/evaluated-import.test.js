@@ -1,4 +1,7 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
 import { behavesAsNode } from '../support/oracle.js';
+import { nodeMajor, project, sameAsNode } from '../support/project.js';
 
 const IMPORTED = { 'lib/a.mjs': "console.log('evaluated'); export const a = 1;" };
 const MAIN = "require('./lib/load.js')('./a.mjs').then(async (a) => console.log(a === (await import('./lib/a.mjs'))));";
@@ -18,6 +21,27 @@ for (const [how, maker] of Object.entries({
 behavesAsNode('it works after the program has made a context of its global object', {
   ...IMPORTED,
   'first.js': "require('vm').createContext(globalThis);",
-  'lib/load.js': "module.exports = new Function('x', 'return import(x)');",
+  'lib/load.js': "module.exports = new Function('x', 'return (import(x))');",
   'main.js': "require('./first.js'); require('./lib/load.js')('./a.mjs').then(console.log);",
+});
+
+test("the usual way to keep an import() in CommonJS does not need Node's loader, and keeps its text", (t) => {
+  const app = project(t, {
+    ...IMPORTED,
+    'lib/load.js': `const make = () => new Function("module", "return import(module);");
+      const text = \`
+        new Function('x', 'return import(x)')\`;
+      module.exports = make();
+      console.log(String(make), text, String(make()), make().name, make().length, make() instanceof Function);`,
+    'main.js': MAIN,
+  });
+  sameAsNode(app, ['main.js']);
+  const { stderr } = app.corelode(['main.js'], { env: { NODE_DEBUG: 'corelode' } });
+  assert.match(stderr, /reused .*a\.mjs/);
+});
+
+test('the files of node --test keep their ES modules, whatever flags it passes on', { skip: nodeMajor < 22 }, (t) => {
+  const app = project(t, { 'a.test.mjs': "console.log('ran');" });
+  const { stdout, stderr } = app.corelode(['--test'], { env: { NODE_DEBUG: 'corelode' } });
+  assert.match(stdout + stderr, /compiled .*a\.test\.mjs/);
 });
