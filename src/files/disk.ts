@@ -11,10 +11,20 @@ const QUIET = { throwIfNoEntry: false } as const;
 type Fields = Record<1 | 7 | 8 | 12 | 13 | 14 | 15, number>;
 type RawLstat = (path: string, bigint: false, request: undefined, throwIfNoEntry: false) => Fields | undefined;
 
-// `lstatSync` spends three quarters of its time on checks and on a Stats object. This is the call beneath it.
-const rawLstat = nodeMajor <= 26 ? nodeBinding<{ lstat: RawLstat }>('fs') : undefined;
-const lstat = rawLstat?.lstat.bind(rawLstat);
-const isWindows = process.platform === 'win32';
+const lstat = rawLstat();
+
+/** `lstatSync` spends three quarters of its time on checks and on a Stats object. This is the call beneath it. */
+function rawLstat(): RawLstat | undefined {
+  if (nodeMajor > 26 || process.platform === 'win32') return undefined;
+  try {
+    const binding = nodeBinding<{ lstat: RawLstat }>('fs');
+    const call = binding?.lstat.bind(binding);
+    // It is undocumented, so it has to show that it answers as expected.
+    return ((call?.('/', false, undefined, false)?.[1] ?? 0) & S_IFMT) === S_IFDIR ? call : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** To Node's loader a path that cannot be examined (no permission, a link loop, a NUL in it) is simply not there. */
 export const disk: Files = {
@@ -27,7 +37,7 @@ export const disk: Files = {
     }
   },
   stamp(path: string): Stamp | undefined {
-    if (lstat === undefined || isWindows || path.includes('\0')) return stampThroughFs(path);
+    if (lstat === undefined || path.includes('\0')) return stampThroughFs(path);
     try {
       const raw = lstat(path, false, undefined, false);
       return raw && stamp(raw[1], raw[8], raw[12] * 1e3 + raw[13] / 1e6, raw[14] * 1e3 + raw[15] / 1e6, raw[7]);

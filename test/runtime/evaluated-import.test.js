@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { behavesAsNode } from '../support/oracle.js';
-import { nodeMajor, project, sameAsNode } from '../support/project.js';
+import { nodeMajor, preload, project, sameAsNode } from '../support/project.js';
 
 const IMPORTED = { 'lib/a.mjs': "console.log('evaluated'); export const a = 1;" };
 const MAIN = "require('./lib/load.js')('./a.mjs').then(async (a) => console.log(a === (await import('./lib/a.mjs'))));";
@@ -44,4 +44,20 @@ test('the files of node --test keep their ES modules, whatever flags it passes o
   const app = project(t, { 'a.test.mjs': "console.log('ran');" });
   const { stdout, stderr } = app.corelode(['--test'], { env: { NODE_DEBUG: 'corelode' } });
   assert.match(stdout + stderr, /compiled .*a\.test\.mjs/);
+});
+
+test('a Node whose loader has changed under us gets the ES modules before any has run', {
+  skip: nodeMajor < 22,
+}, (t) => {
+  const app = project(t, {
+    ...IMPORTED,
+    'changed.cjs': `const { binding } = process;
+      process.binding = (name) => (name === 'natives' ? { ...binding(name), 'internal/modules/esm/utils': '' } : binding(name));
+      delete require.cache[__filename];`,
+  });
+  const { stdout, stderr } = app.node(['-r', './changed.cjs', '-r', preload, 'lib/a.mjs'], {
+    env: { NODE_DEBUG: 'corelode' },
+  });
+  assert.equal(stdout, 'evaluated\n');
+  assert.match(stderr, /handing ES modules to Node: this Node lacks/);
 });

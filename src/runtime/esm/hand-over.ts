@@ -1,4 +1,4 @@
-import { builtin } from '../../host/builtin.js';
+import { builtin, nodeSourceHas } from '../../host/builtin.js';
 import { debug } from '../../host/debug.js';
 import { nodeMajor } from '../../host/version.js';
 import type { ImportFunction } from '../compiler.js';
@@ -20,6 +20,7 @@ export class HandOver {
   readonly #imports = new WeakMap<Importer, ImportFunction>();
   readonly #resolvers = new WeakMap<Importer, (specifier: string) => string>();
 
+  #hasProbed = false;
   #importChannel: { readonly hasSubscribers: boolean } | undefined;
 
   constructor(esm: EsModules, bodies: Bodies, core: CoreModules) {
@@ -33,6 +34,8 @@ export class HandOver {
 
   /** Whether an import is Node's to serve, as it becomes once the program listens to Node's reports of them. */
   hasTakenOver(): boolean {
+    if (!this.#hasProbed && !this.isDone && !this.#probe())
+      this.begin('this Node lacks what a later hand-over would need');
     if (this.#importChannel?.hasSubscribers) this.begin('a listener on the module.import channel');
     return this.isDone;
   }
@@ -87,5 +90,15 @@ export class HandOver {
       this.#resolvers.set(importer, call);
     }
     return call(specifier);
+  }
+
+  /** Facades and the signal of an evaluated `import()` are undocumented. Node 20 gets no more releases to change them. */
+  #probe(): boolean {
+    this.#hasProbed = true;
+    return (
+      nodeMajor === 20 ||
+      (nodeSourceHas('internal/modules/esm/loader', '[kRequiredModuleSymbol] = job.module') &&
+        nodeSourceHas('internal/modules/esm/utils', "emitExperimentalWarning('vm.USE_MAIN_CONTEXT_DEFAULT_LOADER')"))
+    );
   }
 }
