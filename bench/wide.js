@@ -7,5 +7,5 @@ import { tools } from './wide/tools.js';
 const out = report('wide');
 if (picked('growth')) await growth(out);
 if (picked('tiny')) await interfaces(out, 3, 11);
-if (picked('huge')) await interfaces(out, 20_000, 1);
+if (picked('huge')) await interfaces(out, 20_000, 3);
 await tools(out);

@@ -9,3 +9,6 @@ export interface Syntax {
   /** The names that Node finds a CommonJS source to export, and the requests whose exports it passes on. */
   commonJsExports(source: string): readonly [names: readonly string[], reexports: readonly string[]];
 }
+
+/** A syntax tree takes up to 150 bytes for each character, so Node's own loader gets any longer source. */
+export const LONGEST_PARSED = 2 ** 22;

@@ -1,14 +1,11 @@
 import type { ParseResult, ParserOptions } from 'oxc-parser';
 import { analyse } from '../../compile/esm/analyse.js';
 import { withoutBom } from '../../compile/esm/record.js';
-import type { Syntax } from '../../compile/syntax.js';
+import { LONGEST_PARSED, type Syntax } from '../../compile/syntax.js';
 import { debug } from '../../host/debug.js';
 import type { OpenAddon } from './installed.js';
 import { commonJsExports } from './lexer.js';
 import { parserFrom } from './oxc.js';
-
-/** A syntax tree takes up to 150 bytes for each character, so Node's own loader gets any longer source. */
-const LONGEST_PARSED = 2 ** 22;
 
 export function create(open: OpenAddon): Syntax {
   const parseSync = parserFrom(open);

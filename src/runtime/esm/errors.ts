@@ -1,4 +1,5 @@
 import { withoutBom } from '../../compile/esm/record.js';
+import { LONGEST_PARSED } from '../../compile/syntax.js';
 import { nodeSourceHas } from '../../host/builtin.js';
 import { codedError, codeOf } from '../../host/errors.js';
 import { program, setOwn } from '../../host/realm.js';
@@ -21,6 +22,7 @@ export class NeedsNode {
 
 /** For a source that could not be made a function: Node's own syntax error, if that is why. */
 export function unlowerable(text: string, url: string, filename: string | undefined): unknown {
+  if (text.length > LONGEST_PARSED) return new NeedsNode(`${filename ?? url}, which is too long to parse`);
   const source = withoutBom(text);
   try {
     // An import that cannot be found stops Node just after parsing, before it has loaded or run anything.
