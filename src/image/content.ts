@@ -19,6 +19,9 @@ export interface SavedUnit extends Blob {
   readonly isWide: boolean;
 }
 
+/** The digest of a text that no image holds, such as that of a `data:` URL. */
+export const UNSAVED = '';
+
 /** One exact text, and what has been worked out from it. The text itself is not kept. */
 export class Content {
   readonly digest: string;

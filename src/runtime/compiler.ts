@@ -3,7 +3,7 @@ import { generate } from '../compile/esm/generate.js';
 import { type Analysis, type ModuleRecord, type Shape, Trait } from '../compile/esm/record.js';
 import { mayEvaluateImport, probeImportCalls } from '../compile/import-calls.js';
 import { codedError } from '../host/errors.js';
-import type { Content } from '../image/content.js';
+import { type Content, UNSAVED } from '../image/content.js';
 import type { Image } from '../image/image.js';
 import { restoreImportInFunctionText, withImporterMaker } from './function-text.js';
 import { type CreateScript, Scripts } from './scripts.js';
@@ -129,7 +129,7 @@ export class Compiler {
   #note<T extends Note>(content: Content, more: T): T {
     const note = { ...(content.note as Note | null), ...more };
     content.note = note;
-    if (content.digest !== '') this.#image.changed();
+    if (content.digest !== UNSAVED) this.#image.changed();
     return note;
   }
 }

@@ -67,24 +67,27 @@ export function holderOf(Module: ModuleClass, step: keyof Steps): Steps {
   return holder as unknown as Steps;
 }
 
-const { _load, _resolveFilename, _findPath, _nodeModulePaths, _resolveLookupPaths, _extensions, prototype } =
-  NodeModule;
-const { _stat, _readPackage, wrap, wrapper, runMain, createRequire, isBuiltin } = NodeModule;
+const { _extensions, prototype, wrapper } = NodeModule;
 const { readFileSync, realpathSync } = builtin('node:fs');
 
 /** Node's loader as Corelode found it: what it falls back on, and what it compares with to notice a hook. */
 export const node = {
-  ...({
-    _load,
-    _resolveFilename,
-    _findPath,
-    _nodeModulePaths,
-    load: prototype.load,
-    _compile: prototype._compile,
-  } as const),
+  _load: NodeModule._load,
+  _resolveFilename: NodeModule._resolveFilename,
+  _resolveLookupPaths: NodeModule._resolveLookupPaths,
+  _findPath: NodeModule._findPath,
+  _nodeModulePaths: NodeModule._nodeModulePaths,
+  _stat: NodeModule._stat,
+  _readPackage: NodeModule._readPackage,
+  runMain: NodeModule.runMain,
+  createRequire: NodeModule.createRequire,
+  isBuiltin: NodeModule.isBuiltin,
+  load: prototype.load,
+  _compile: prototype._compile,
   '.js': _extensions['.js'] as Extension,
   '.json': _extensions['.json'] as Extension,
-  ...{ _resolveLookupPaths, _stat, _readPackage, wrap, wrapper, runMain, createRequire, isBuiltin },
+  wrap: NodeModule.wrap,
+  wrapper,
   wrapperText: [wrapper[0], wrapper[1]],
   readFileSync: readFileSync as unknown,
   realpathSync: realpathSync as unknown,

@@ -5,7 +5,7 @@ import { builtin, isLoaded, isNodeFunction } from '../../host/builtin.js';
 import { codedError } from '../../host/errors.js';
 import { program } from '../../host/realm.js';
 import { nodeMajor } from '../../host/version.js';
-import { Content } from '../../image/content.js';
+import { Content, UNSAVED } from '../../image/content.js';
 import { parseJson } from '../commonjs/compile.js';
 import { type CommonJsModule, node } from '../node-loader.js';
 import type { System } from '../system.js';
@@ -114,7 +114,7 @@ export class Kinds {
     const decoded = builtin('node:querystring').unescape(body);
     const text = base64 ? Buffer.from(decoded, 'base64').toString() : decoded;
     if (/^\s*(text|application)\/javascript\s*$/i.test(type))
-      return this.source(url, undefined, new Content('', () => text).hold(text));
+      return this.source(url, undefined, new Content(UNSAVED, () => text).hold(text));
     if (type !== 'application/json') {
       throw codedError('ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format: ${type} for URL ${url}`, 'RangeError');
     }
