@@ -1,4 +1,5 @@
 import type { ParseResult, ParserOptions } from 'oxc-parser';
+import { hasLongChain } from '../../compile/chains.js';
 import { analyse } from '../../compile/esm/analyse.js';
 import { withoutBom } from '../../compile/esm/record.js';
 import { LONGEST_PARSED, type Syntax } from '../../compile/syntax.js';
@@ -10,7 +11,8 @@ import { parserFrom } from './oxc.js';
 export function create(open: OpenAddon): Syntax {
   const parseSync = parserFrom(open);
   const parse = (filename: string, source: string, options: ParserOptions): ParseResult | undefined => {
-    if (source.length > LONGEST_PARSED) return void debug?.(`not parsing ${filename}: it is too long`);
+    if (source.length > LONGEST_PARSED || hasLongChain(source))
+      return void debug?.(`not parsing ${filename}: it is too long`);
     try {
       const result = parseSync(filename, source, { lang: 'js', preserveParens: true, ...options });
       return result.errors.length === 0 ? result : undefined;
