@@ -1,7 +1,10 @@
 // Builds dist/, which is published, and build/, the same source unbundled for unit tests.
-import { readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { root } from './set-up.js';
+import { install, root } from './set-up.js';
+
+// `npm pack` in a fresh clone gets here with nothing installed.
+if (!existsSync(join(root, 'node_modules/esbuild'))) install('.');
 
 for (const folder of ['dist', 'build']) rmSync(join(root, folder), { recursive: true, force: true });
 

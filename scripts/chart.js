@@ -38,5 +38,10 @@ chart.setOption({
     data: apps.map((app) => app[key].loadMs && Math.round(app[key].loadMs)),
   })),
 });
-writeFileSync(join(root, 'docs/performance.svg'), chart.renderToSVGString());
+// The styles are only for hovering, which an image in a page never is.
+const svg = chart
+  .renderToSVGString()
+  .replace(/<style.*<\/style>/s, '')
+  .replace('>', '>\n<title>Load time of each workload on Node 26</title>');
+writeFileSync(join(root, 'docs/performance.svg'), svg);
 chart.dispose();
