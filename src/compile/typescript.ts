@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { withoutBom } from '../host/text.js';
 import { applyEdits, insert } from './typescript/edits.js';
 import { type Format, type Job, lower, type TypeScriptTools } from './typescript/lower.js';
 import type { CompilerOptions } from './typescript/options.js';
@@ -41,7 +42,7 @@ export function transformTypeScript(
   options: CompilerOptions,
   format: Format | undefined,
 ): Transformed {
-  const job: Job = { tools, filename, source: text.replace(/^\uFEFF/, ''), options, format };
+  const job: Job = { tools, filename, source: withoutBom(text), options, format };
   const { script, names, helperEdits: edits, mappedNames } = lower(job);
   const nodeMayRun = Boolean(process.features.typescript) && !/x$/.test(filename);
   const stripped = nodeMayRun && names.declarations() === '' ? asNodeRunsIt(job, script) : undefined;

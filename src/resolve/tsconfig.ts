@@ -8,6 +8,7 @@ import {
 } from 'get-tsconfig';
 import type { Probe } from '../files/files.js';
 import { codedError } from '../host/errors.js';
+import { withoutBom } from '../host/text.js';
 
 export interface Tsconfig {
   readonly path: string;
@@ -108,7 +109,7 @@ class FileSystem extends Map<string, unknown> {
     if (call === 'readFileSync') {
       const text = this.#ask('text', at);
       if (text === undefined) throw new Error(`Cannot read ${at}`);
-      return text.replace(/^\uFEFF/, '');
+      return withoutBom(text);
     }
     const kind = this.#ask('kind', at);
     if (call === 'existsSync') return kind !== 'missing';

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { ArchiveFiles } from '../../files/archive-files.js';
 import { nodeBinding } from '../../host/builtin.js';
 import { program } from '../../host/realm.js';
+import { withoutBom } from '../../host/text.js';
 import { node } from '../../runtime/node-loader.js';
 import { wrap } from './intercept.js';
 import { packedPath } from './mount.js';
@@ -46,7 +47,7 @@ function showManifest(files: ArchiveFiles, folder: string): void {
   let manifest: Record<string, unknown>;
   try {
     manifest = {
-      ...(program.parseJson(files.readText(join(folder, 'package.json')).replace(/^\uFEFF/, '')) as object),
+      ...(program.parseJson(withoutBom(files.readText(join(folder, 'package.json')))) as object),
     };
   } catch {
     // A link to something other than a package, or a broken manifest among some package's test data.

@@ -1,9 +1,9 @@
 import type { ParseResult, ParserOptions } from 'oxc-parser';
 import { hasLongChain } from '../../compile/chains.js';
 import { analyse } from '../../compile/esm/analyse.js';
-import { withoutBom } from '../../compile/esm/record.js';
 import { LONGEST_PARSED, type Syntax } from '../../compile/syntax.js';
 import { debug } from '../../host/debug.js';
+import { withoutBom } from '../../host/text.js';
 import type { OpenAddon } from './installed.js';
 import { commonJsExports } from './lexer.js';
 import { parserFrom } from './oxc.js';

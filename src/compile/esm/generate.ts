@@ -1,6 +1,7 @@
+import { withoutBom } from '../../host/text.js';
 import { IMPORT } from '../import-calls.js';
 import { applyInPlace } from './edits.js';
-import { type Analysis, type Edit, type Shape, Slot, Trait, withoutBom } from './record.js';
+import { type Analysis, type Edit, type Shape, Slot, Trait } from './record.js';
 
 export type Setter = (value: unknown) => void;
 

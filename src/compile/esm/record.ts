@@ -92,7 +92,3 @@ export interface Shape {
   /** The imports of an open module that are not initialised when it is linked, in the order in which they will be. */
   readonly late: readonly number[];
 }
-
-export function withoutBom(source: string): string {
-  return source[0] === '\uFEFF' ? source.slice(1) : source;
-}

@@ -1,4 +1,5 @@
 import { disk } from '../../files/disk.js';
+import { withoutBom } from '../../host/text.js';
 import { type Attempt, type Diagnosis, lastStep } from './attempt.js';
 import { brief } from './places.js';
 
@@ -10,7 +11,7 @@ export function brokenManifest(failed: Attempt): Diagnosis | undefined {
     code === 'ERR_INVALID_PACKAGE_CONFIG' || code === 'ERR_INVALID_PACKAGE_TARGET' || name === 'SyntaxError';
   if (path === undefined || !isRefused) return undefined;
 
-  const text = disk.readText(path).replace(/^\uFEFF/, '');
+  const text = withoutBom(disk.readText(path));
   if (complaintAbout(text) === undefined) {
     const fix = `Correct ${brief(path)}. Targets begin with "./" and stay inside the package, and the keys of one object are all subpaths or all conditions.`;
     return {

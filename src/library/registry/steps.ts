@@ -1,3 +1,4 @@
+import { isSameList } from '../../runtime/commonjs/resolve.js';
 import { node, type Parent, type ResolveOptions } from '../../runtime/node-loader.js';
 import { disposed } from '../arguments.js';
 import { guess } from './guess.js';
@@ -15,8 +16,7 @@ export function surroundSteps(instance: Instance): void {
     const extensions = Object.keys(Module._extensions);
     if (extensions.length !== 3 || extensions[0] !== '.js' || extensions[2] !== '.node') return false;
     if (request[0] === '.') return true;
-    const paths = locator.modulePaths(locator.folderOf(parent.filename as string));
-    return parent.paths?.length === paths.length && paths.every((path, index) => parent.paths?.[index] === path);
+    return isSameList(parent.paths, locator.modulePaths(locator.folderOf(parent.filename as string)));
   }
 
   steps._load = function _load(this: unknown, request, parent, isMain, options): unknown {

@@ -2,6 +2,7 @@ import { isAbsolute, sep } from 'node:path';
 import { mayCallImport, mayEvaluateImport } from '../../compile/import-calls.js';
 import { builtin } from '../../host/builtin.js';
 import { program, setOwn } from '../../host/realm.js';
+import { withoutBom } from '../../host/text.js';
 import { nodeMajor } from '../../host/version.js';
 import type { Content } from '../../image/content.js';
 import type { CommonJsFunction, ImportFunction } from '../compiler.js';
@@ -173,7 +174,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
 
 export function parseJson(text: string, filename: string): unknown {
   try {
-    return program.parseJson(text[0] === '\uFEFF' ? text.slice(1) : text);
+    return program.parseJson(withoutBom(text));
   } catch (error) {
     (error as Error).message = `${filename}: ${(error as Error).message}`;
     throw error;

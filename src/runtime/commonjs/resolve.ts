@@ -116,7 +116,7 @@ function listOf(list: readonly string[]): string[] {
   return Array.from({ length: list.length }, (_, index) => list[index] as string);
 }
 
-function isSameList(list: readonly string[] | undefined, expected: readonly string[]): boolean {
+export function isSameList(list: readonly string[] | undefined, expected: readonly string[]): boolean {
   if (list?.length !== expected.length) return false;
   for (let index = 0; index < expected.length; index++) if (list[index] !== expected[index]) return false;
   return true;

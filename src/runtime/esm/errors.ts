@@ -1,8 +1,8 @@
-import { withoutBom } from '../../compile/esm/record.js';
 import { LONGEST_PARSED } from '../../compile/syntax.js';
 import { nodeSourceHas } from '../../host/builtin.js';
 import { codedError, codeOf } from '../../host/errors.js';
 import { program, setOwn } from '../../host/realm.js';
+import { withoutBom } from '../../host/text.js';
 import { nodeMajor } from '../../host/version.js';
 import type { Scope } from '../locator.js';
 import { runInNode } from '../node-loader.js';

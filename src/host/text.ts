@@ -1,0 +1,3 @@
+export function withoutBom(text: string): string {
+  return text[0] === '\uFEFF' ? text.slice(1) : text;
+}
