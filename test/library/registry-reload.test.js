@@ -255,6 +255,25 @@ test('a reloaded module follows the live bindings of one that stayed, and the ol
   }
 });
 
+test('watch waits for a save that leaves the file empty or gone for a moment', async (t) => {
+  const { registry, write } = registryOn(t, { 'a.cjs': 'module.exports = 1' });
+  registry.require('./a.cjs');
+  const next = reports(registry);
+  for (const [n, meanwhile] of [
+    [2, ''],
+    [3, null],
+  ]) {
+    write({ 'a.cjs': meanwhile });
+    await setTimeout(100);
+    assert.equal(registry.require('./a.cjs'), n - 1);
+    write({ 'a.cjs': `module.exports = ${n}` });
+    assert.deepEqual([(await next()).failure, registry.require('./a.cjs')], [undefined, n]);
+  }
+  write({ 'a.cjs': '' });
+  await next();
+  assert.deepEqual(registry.require('./a.cjs'), {});
+});
+
 test('watch survives a folder that is removed and made again', async (t) => {
   const { registry, write, path } = registryOn(t, { 'out/a.cjs': 'module.exports = 1' });
   registry.require('./out/a.cjs');

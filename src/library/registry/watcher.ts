@@ -2,6 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as timers from 'node:timers';
 import { codeOf } from '../../host/errors.js';
+import { digestOf } from '../../image/content.js';
 import type { Instance } from './instance.js';
 import type { Entry } from './ledger.js';
 import { isInPackage } from './packages.js';
@@ -10,9 +11,21 @@ import type { Reloader } from './reloader.js';
 // Taken once, since tests replace them.
 const { setTimeout, clearTimeout } = timers;
 
-/** One save is several events, and between two of them the file may be empty or gone. */
+/**
+ * One save is several steps, and between two of them the file may be partly written, empty or gone. So a change counts
+ * once it has looked the same twice in a row, and an empty or missing file once it has for half a second.
+ */
 const QUIET_MS = 25;
+const STEADY_LOOKS = 2;
+const STEADY_LOOKS_IF_BLANK = 20;
 const POLL_MS = 250;
+const GONE = '';
+
+/** How a file that may have changed last looked, and how many times in a row. */
+interface Glimpse {
+  readonly digest: string;
+  readonly looks: number;
+}
 
 interface Folder {
   readonly entries: Set<Entry>;
@@ -26,7 +39,7 @@ export class Watcher {
   readonly #reloader: Reloader;
   readonly #onChange: (entries: Entry[]) => Promise<void>;
   readonly #folders = new Map<string, Folder>();
-  readonly #suspects = new Set<Entry>();
+  readonly #suspects = new Map<Entry, Glimpse | undefined>();
   readonly #add = (entry: Entry): void => this.#watch(entry);
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
@@ -80,7 +93,7 @@ export class Watcher {
   }
 
   #suspect(entry: Entry): void {
-    this.#suspects.add(entry);
+    this.#suspects.set(entry, undefined);
     this.#schedule(QUIET_MS);
   }
 
@@ -94,23 +107,34 @@ export class Watcher {
     for (const [path, folder] of this.#folders) {
       if (folder.watcher !== undefined) continue;
       this.#open(path, folder);
-      for (const entry of folder.entries) this.#suspects.add(entry);
+      for (const entry of folder.entries) this.#suspects.set(entry, this.#suspects.get(entry));
     }
     this.#instance.system.image.sightings.nextStretch();
-    const changed = [...[...this.#suspects].filter((entry) => this.#hasChanged(entry)), ...this.#reloader.mended()];
+    // A reload for one file may read another that is still being saved.
+    const unsteady = [...this.#suspects].filter(([entry, last]) => !this.#isSteady(entry, last));
+    if (unsteady.length > 0) return this.#schedule(QUIET_MS);
+    for (const [entry, glimpse] of this.#suspects) entry.seen = glimpse?.digest;
+    const changed = [...this.#suspects.keys(), ...this.#reloader.mended()];
     this.#suspects.clear();
     if (changed.length > 0) await this.#onChange(changed);
     const isBlind = this.#reloader.awaitsFiles || [...this.#folders.values()].some(({ watcher }) => !watcher);
     if (isBlind && this.#timer === undefined) this.#schedule(POLL_MS);
   }
 
-  #hasChanged(entry: Entry): boolean {
-    const before = entry.seen;
+  /** Takes another look. A file that turns out unchanged is a suspect no longer. */
+  #isSteady(entry: Entry, last: Glimpse | undefined): boolean {
+    const digest = this.#digestOf(entry);
+    if (digest === entry.seen) return this.#suspects.delete(entry);
+    const looks = digest === last?.digest ? last.looks + 1 : 1;
+    this.#suspects.set(entry, { digest, looks });
+    return looks >= (digest === GONE || digest === digestOf('') ? STEADY_LOOKS_IF_BLANK : STEADY_LOOKS);
+  }
+
+  #digestOf({ id }: Entry): string {
     try {
-      entry.seen = this.#instance.view.read(entry.id).digest;
+      return this.#instance.view.read(id).digest;
     } catch {
-      entry.seen = '';
+      return GONE;
     }
-    return entry.seen !== before;
   }
 }
