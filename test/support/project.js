@@ -19,7 +19,8 @@ link.key = Symbol('link');
  */
 export function project(t, tree = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'corelode-test-')));
-  t.after(() => rmSync(base, { recursive: true, force: true }));
+  // A process that the test stops later may still be saving its image.
+  t.after(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   const dir = join(base, 'app');
   const cache = join(base, 'cache');
   mkdirSync(dir);
