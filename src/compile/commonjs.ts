@@ -1,3 +1,4 @@
+import { Script } from 'node:vm';
 import { IMPORT, withImportsAs, withOwnImporters } from './import-calls.js';
 
 /** The lines of wrapper that come before a module's first line. */
@@ -25,4 +26,14 @@ export function moduleSyntaxIn({ message }: Error): 'surely' | 'if it parses' | 
   return redeclared.test(message) || /^(await is only valid|[Mm]issing [)}]|Unexpected)/.test(message)
     ? 'if it parses'
     : 'no';
+}
+
+/** Syntax detection with no parser but V8, for a source that is taken to be valid. */
+export function formatOf(source: string): 'module' | 'commonjs' {
+  try {
+    new Script(wrapCommonJs(source, []));
+    return 'commonjs';
+  } catch (error) {
+    return moduleSyntaxIn(error as Error) === 'no' ? 'commonjs' : 'module';
+  }
 }

@@ -1,5 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { withoutBom } from '../host/text.js';
+import { formatOf } from './commonjs.js';
+import { tooDeep } from './nesting.js';
 import { applyEdits, insert } from './typescript/edits.js';
 import { type Format, type Job, lower, type TypeScriptTools } from './typescript/lower.js';
 import type { CompilerOptions } from './typescript/options.js';
@@ -43,6 +45,19 @@ export function transformTypeScript(
   format: Format | undefined,
 ): Transformed {
   const job: Job = { tools, filename, source: withoutBom(text), options, format };
+  try {
+    return transform(job);
+  } catch (error) {
+    // Too deep for oxc, or for a walk of its tree.
+    if ((error as Error).name !== 'RangeError') throw error;
+    const code = process.features.typescript && !/x$/.test(filename) ? stripAsNode(job.source) : undefined;
+    if (code === undefined) throw tooDeep(filename);
+    return { code, map: undefined, format: format ?? formatOf(code), converted: false };
+  }
+}
+
+function transform(job: Job): Transformed {
+  const { filename, options, format } = job;
   const { script, names, helperEdits: edits, mappedNames } = lower(job);
   const nodeMayRun = Boolean(process.features.typescript) && !/x$/.test(filename);
   const stripped = nodeMayRun && names.declarations() === '' ? asNodeRunsIt(job, script) : undefined;

@@ -1,4 +1,5 @@
 import { type ParseResult, parseSync } from 'oxc-parser';
+import { isTooDeep } from '../compile/nesting.js';
 
 export type RequestKind = 'require' | 'resolve' | 'import' | 'dynamic import';
 
@@ -28,14 +29,18 @@ const MADE_REQUIRE = /(?<![\w$])([\w$]+)\s*=\s*(?:\(0, *)?(?:[\w$]+\.)?_*createR
 const LITERAL = /^(?:'([^'\\]*)'|"([^"\\]*)"|`((?:[^`\\$]|\$(?!\{))*)`)$/;
 
 /** The parser takes about 50 bytes of memory for each character, and fails near 50 million. */
-export const LONGEST_PARSED: number = 16 * 2 ** 20;
+const LONGEST_PARSED = 16 * 2 ** 20;
+
+export function isParseable(source: string): boolean {
+  return source.length <= LONGEST_PARSED && !isTooDeep(source);
+}
 
 /** Its fourth group is the identifier. */
 export const REQUEST_IN_TEXT: RegExp = /\b(require|import|from) *(\( *)?(['"])([^'"\n]{1,256})\3/g;
 
 /** The requests in JavaScript source. Without a `declared` kind, syntax decides, as it does in Node. */
 export function scan(source: string, declared: Scan['kind'] | undefined): Scan {
-  if (source.length > LONGEST_PARSED) return skim(source, declared);
+  if (!isParseable(source)) return skim(source, declared);
   let parsed = parse(respell(source, ANY_ARGUMENTS), declared);
   // Some calls are not valid as `import`, such as one with three arguments.
   if (parsed.errors.length > 0) parsed = parse(respell(source, ONE_STRING), declared);

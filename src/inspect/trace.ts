@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseSync } from 'oxc-parser';
 import { transformSync } from 'oxc-transform';
 import { resolveFrom, transformFile } from '../boot/tools/typescript-files.js';
+import { guarded } from '../compile/nesting.js';
 import type { Transformed } from '../compile/typescript.js';
 import { disk } from '../files/disk.js';
 import type { Probe } from '../files/files.js';
@@ -54,6 +55,8 @@ const KINDS: Readonly<Record<string, ModuleKind>> = {
   '.json': 'json',
   '.node': 'addon',
 };
+
+const OXC = { transformSync: guarded(transformSync), parseSync: guarded(parseSync) };
 
 const TYPESCRIPT = /\.(?:[cm]?ts|[jt]sx)$/;
 
@@ -142,7 +145,7 @@ export class Tracer {
     const format = declared ?? (this.#requiredByConverted.has(path) ? 'commonjs' : undefined);
     const probe = { ...this.#probe, text };
     return {
-      ...transformFile({ transformSync, parseSync }, this.resolver, probe, path, disk.readText(path), format),
+      ...transformFile(OXC, this.resolver, probe, path, disk.readText(path), format),
       settings,
     };
   }

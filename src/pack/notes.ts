@@ -6,7 +6,6 @@ import { fingerprintOf, type ModuleNote, TOOLS } from '../boot/pack/notes.js';
 import { mayCallImport } from '../compile/import-calls.js';
 import type { Syntax } from '../compile/syntax.js';
 import type { Item } from '../files/archive-writer.js';
-import { LONGEST_PARSED } from '../inspect/requests.js';
 import type { TracedModule } from '../inspect/trace.js';
 import { reasonsOf } from './items.js';
 import type { Layout } from './layout.js';
@@ -40,11 +39,10 @@ function noteOn({ path, kind, source = '', typeScript }: TracedModule, packedAt:
   // The compiler writes the file's path into JSX that is built for development.
   const code = typeScript ? source.replaceAll(JSON.stringify(path), () => JSON.stringify(packedAt)) : source;
   const { map, format, converted } = typeScript ?? {};
-  const parsedAs = code.length > LONGEST_PARSED ? undefined : kind;
   return {
     fingerprint: fingerprintOf(code),
-    importCalls: parsedAs === 'commonjs' && mayCallImport(code) ? syntax.importCalls(code, packedAt) : undefined,
-    analysis: parsedAs === 'module' ? syntax.analyse(code, packedAt) : undefined,
+    importCalls: kind === 'commonjs' && mayCallImport(code) ? syntax.importCalls(code, packedAt) : undefined,
+    analysis: kind === 'module' && syntax.isModule(code, packedAt) ? syntax.analyse(code, packedAt) : undefined,
     typeScript: format && {
       code,
       map: map && JSON.stringify({ ...JSON.parse(map), sources: [pathToFileURL(packedAt).href] }),

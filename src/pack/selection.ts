@@ -3,7 +3,7 @@ import { basename, dirname, extname, join, relative, resolve, sep } from 'node:p
 import { disk } from '../files/disk.js';
 import { codedError } from '../host/errors.js';
 import { manifestIn } from '../inspect/manifests.js';
-import { LONGEST_PARSED } from '../inspect/requests.js';
+import { isParseable } from '../inspect/requests.js';
 import { isFile, type Request, type TracedModule, type Tracer } from '../inspect/trace.js';
 import { findPackage, namesIn, PACKAGE_NAME, PackageContents, packageFolderOf } from './installed.js';
 import { commonFolder, isWithin } from './layout.js';
@@ -208,7 +208,7 @@ export class Selection {
     if (source === undefined || (kind !== 'commonjs' && kind !== 'module')) return;
     const map = MAP_COMMENT.exec(source.slice(-1024))?.[1];
     if (map !== undefined) this.shipment.add(join(folder, map), folder, ['maps', path]);
-    if (source.length > (certain ? LONGEST_PARSED : LARGEST_GUESS)) return;
+    if ((!certain && source.length > LARGEST_GUESS) || !isParseable(source)) return;
     const { paths, requests, strings, requestsAnything } = referencesIn(path, source, kind, this.#entry);
     for (const pattern of paths) this.#addPattern(pattern, path, '', ['read by', path]);
     for (const pattern of requests) this.#addPattern(pattern, path, '(?:\\.\\w+)?', ['may be loaded by', path]);

@@ -2,6 +2,7 @@ import { moduleSyntaxIn, wrapCommonJs } from '../compile/commonjs.js';
 import { generate } from '../compile/esm/generate.js';
 import { type Analysis, type ModuleRecord, type Shape, Trait } from '../compile/esm/record.js';
 import { mayEvaluateImport, probeImportCalls } from '../compile/import-calls.js';
+import { LONGEST_PARSED } from '../compile/syntax.js';
 import { codedError } from '../host/errors.js';
 import { type Content, UNSAVED } from '../image/content.js';
 import type { Image } from '../image/image.js';
@@ -20,6 +21,10 @@ interface Note {
   evaluates?: true;
   exports?: readonly [names: readonly string[], reexports: readonly string[]];
   record?: ModuleRecord;
+  /** All of it was parsed as an ES module, or it was too long to be. */
+  isChecked?: true;
+  /** Even its outline is too long to parse. */
+  isTooLong?: true;
 }
 
 const COMMONJS = '';
@@ -70,7 +75,22 @@ export class Compiler {
     const known = (content.note as Note | null)?.record;
     if (known !== undefined) return known;
     const record = this.#analysis(content, name)?.record;
+    if (record === undefined && content.text().length > LONGEST_PARSED) this.#note(content, { isTooLong: true });
     return record && this.#note(content, { record }).record;
+  }
+
+  /** Whether `record` is known to fail for the source's length, which spares reading it. */
+  isTooLong(content: Content): boolean {
+    return (content.note as Note | null)?.isTooLong === true;
+  }
+
+  /** A record is made from an outline, so until its script is compiled, a module may have a syntax error elsewhere. */
+  hasSyntaxError(content: Content, name: string): boolean {
+    if (content.units.length > 0 || (content.note as Note | null)?.isChecked) return false;
+    const source = content.text();
+    if (source.length <= LONGEST_PARSED && !this.#tools.syntax().isModule(source, name)) return true;
+    this.#note(content, { isChecked: true });
+    return false;
   }
 
   hasEsModule(content: Content, url: string, shape: Shape): boolean {
@@ -117,7 +137,8 @@ export class Compiler {
         value = this.#scripts.compile(content, COMMONJS, filename, wrapCommonJs(source, importCalls ?? []));
       } catch (error) {
         const verdict = moduleSyntaxIn(error as Error);
-        if (verdict === 'no' || (verdict !== 'surely' && !this.#analysis(content, filename))) return 'invalid';
+        if (verdict === 'no' || (verdict !== 'surely' && !this.#tools.syntax().isModule(source, filename)))
+          return 'invalid';
         this.#note(content, { isModule: true });
         return 'module';
       }

@@ -34,6 +34,9 @@ const VALUES = [
   'import\n.meta.filename.length',
   'typeof import("./library.mjs")',
   '"😀"',
+  '/[/}\'"]/.source',
+  '(8) / fixed / 2',
+  '"})"',
 ];
 const WRITES = [
   'live = 1',
@@ -93,6 +96,9 @@ const STATEMENTS = [
   'switch (live) { case 0: let live; default: log(1) }',
   'try { for (live of [1]); } catch (error) { log(error.name) }',
   'do bump()\nwhile (0)',
+  'if (fixed) /}`/.test($)',
+  "{} /['}]/g",
+  'let unset\n/"/',
 ];
 const TOP_LEVEL = [
   'export const a# = $',
@@ -177,7 +183,9 @@ process.on('unhandledRejection', () => {});
 
 /** Runs the modules in one process, and compares them one by one so that a failure shows only its own source. */
 function compare(t, sources, label) {
-  const files = Object.fromEntries(sources.map((source, id) => [`${id}.mjs`, source]));
+  // Only a long module is outlined.
+  const padded = (source, id) => (id % 3 === 1 ? source : `${source}\n//${' '.repeat(3000)}`);
+  const files = Object.fromEntries(sources.map((source, id) => [`${id}.mjs`, padded(source, id)]));
   const app = project(t, { ...files, 'library.mjs': LIBRARY, 'main.cjs': MAIN });
   const args = ['--no-warnings', 'main.cjs', ...Object.keys(files)];
   const parts = ({ stdout }) => stdout.split(/^--- .*\n/m).slice(1);

@@ -5,7 +5,7 @@ import { preload, project } from '../support/project.js';
 
 const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
-test('modules past the limit of the parser run in a heap too small for their syntax trees', (t) => {
+test('modules of 10 MB run in a heap too small for their syntax trees', (t) => {
   const body = repeat(
     12_000,
     (id) => `function f${id}(a) { ${'a = (a * 31 + 7) % 9973; '.repeat(33)} return a; }`,

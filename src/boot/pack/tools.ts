@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import { formatOf } from '../../compile/commonjs.js';
 import type { Syntax } from '../../compile/syntax.js';
 import type { Format, Transformed } from '../../compile/typescript.js';
 import type { ArchiveFiles } from '../../files/archive-files.js';
@@ -33,6 +34,7 @@ export function packedTools(files: ArchiveFiles): Tools {
   };
   const syntax: Syntax = {
     importCalls: (source, filename) => about(source, filename)?.importCalls,
+    isModule: (source, filename) => about(source, filename)?.analysis !== undefined,
     analyse: (source, filename) => about(source, filename)?.analysis,
     commonJsExports: (source) => bundle<Pick<Syntax, 'commonJsExports'>>('lexer').commonJsExports(source),
   };
@@ -55,6 +57,5 @@ function stripped(filename: string, source: string, format: Format | undefined):
     throw codedError('ERR_CORELODE_PACK_TYPESCRIPT', message);
   }
   const code = builtin('node:module').stripTypeScriptTypes(source);
-  const detected = /^\s*(?:import\s*[\w{*'"]|export\b)/m.test(code) ? 'module' : 'commonjs';
-  return { code, map: undefined, format: format ?? detected, converted: false };
+  return { code, map: undefined, format: format ?? formatOf(code), converted: false };
 }

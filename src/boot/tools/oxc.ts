@@ -1,4 +1,5 @@
 import type { EcmaScriptModule, OxcError, ParseResult, Program } from 'oxc-parser';
+import { guarded } from '../../compile/nesting.js';
 import type { OpenAddon } from './installed.js';
 
 /** The binding's result. Each field is built when it is read, and can be read once. */
@@ -12,7 +13,7 @@ type Parse = typeof import('oxc-parser').parseSync;
 
 /** oxc's `parseSync`, less comments and the values of BigInt and RegExp literals, which nothing here reads. */
 export function parserFrom(open: OpenAddon): Parse {
-  return (filename, source, options) => {
+  return guarded<Parse>((filename, source, options) => {
     const raw = open<{ parseSync(...args: unknown[]): RawResult }>('oxc-parser').parseSync(filename, source, options);
     // Taken at once: V8 does not see the memory that it holds on the other side.
     const json = raw.program;
@@ -30,5 +31,5 @@ export function parserFrom(open: OpenAddon): Parse {
         return program;
       },
     } as unknown as ParseResult;
-  };
+  });
 }

@@ -1,23 +1,23 @@
 import type { ParseResult, ParserOptions } from 'oxc-parser';
-import { hasLongChain } from '../../compile/chains.js';
 import { analyse } from '../../compile/esm/analyse.js';
-import { LONGEST_PARSED, type Syntax } from '../../compile/syntax.js';
+import { LONGEST_OUTLINED, LONGEST_PARSED, type Syntax } from '../../compile/syntax.js';
 import { debug } from '../../host/debug.js';
 import { withoutBom } from '../../host/text.js';
 import type { OpenAddon } from './installed.js';
 import { commonJsExports } from './lexer.js';
 import { parserFrom } from './oxc.js';
 
+const AS_MODULE: ParserOptions = { sourceType: 'module', showSemanticErrors: true };
+
 export function create(open: OpenAddon): Syntax {
   const parseSync = parserFrom(open);
   const parse = (filename: string, source: string, options: ParserOptions): ParseResult | undefined => {
-    if (source.length > LONGEST_PARSED || hasLongChain(source))
-      return void debug?.(`not parsing ${filename}: it is too long`);
+    if (source.length > LONGEST_PARSED) return void debug?.(`not parsing ${filename}: it is too long`);
     try {
       const result = parseSync(filename, source, { lang: 'js', preserveParens: true, ...options });
       return result.errors.length === 0 ? result : undefined;
     } catch (error) {
-      debug?.(`no parser: ${(error as Error).message}`);
+      debug?.(`not parsing ${filename}: ${(error as Error).message}`);
       return undefined;
     }
   };
@@ -29,11 +29,11 @@ export function create(open: OpenAddon): Syntax {
       );
       return isPlain ? calls?.map(({ start }) => start) : undefined;
     },
-    analyse(text, filename) {
-      const source = withoutBom(text);
-      const result = parse(filename, source, { sourceType: 'module', showSemanticErrors: true });
+    isModule: (source, filename) => parse(filename, withoutBom(source), AS_MODULE) !== undefined,
+    analyse(source, filename) {
+      if (source.length > LONGEST_OUTLINED) return undefined;
       try {
-        return result && analyse(result.program, source);
+        return analyse(withoutBom(source), (text) => parse(filename, text, AS_MODULE)?.program);
       } catch (error) {
         // Nested too deeply for the stack.
         if (error instanceof RangeError) return undefined;

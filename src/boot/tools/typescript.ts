@@ -1,3 +1,4 @@
+import { guarded } from '../../compile/nesting.js';
 import type { TypeScriptTool } from '../../runtime/tools.js';
 import type { OpenAddon } from './installed.js';
 import { parserFrom } from './oxc.js';
@@ -9,7 +10,7 @@ export function create(open: OpenAddon): TypeScriptTool {
     resolve: resolveFrom,
     transform(...args) {
       const { transformSync } = open<typeof import('oxc-transform')>('oxc-transform');
-      return transformFile({ transformSync, parseSync }, ...args);
+      return transformFile({ transformSync: guarded(transformSync), parseSync }, ...args);
     },
   };
 }

@@ -1,9 +1,12 @@
 import type { Node, Program } from 'oxc-parser';
 import { mayEvaluateImport } from '../import-calls.js';
+import { mask } from '../mask.js';
 import { declaredIn, namesOf } from '../scopes.js';
 import { Declarations } from './declarations.js';
 import { InertSteps } from './inert.js';
-import { type Analysis, type Checkpoint, type Import, Slot, Trait } from './record.js';
+import { guessWatched, type Watched } from './mentions.js';
+import { type Outline, outline } from './outline.js';
+import { type Analysis, type Checkpoint, type Edit, type Import, Slot, Trait } from './record.js';
 import { findUses } from './uses.js';
 
 /** One thing that the top level does: a statement, or one declarator of one. */
@@ -16,10 +19,40 @@ interface Step {
   readonly names: readonly string[];
 }
 
+/** Gives undefined for a text that is not a valid module. */
+type Parse = (text: string) => Program | undefined;
+
+/** Below this length, an outline saves less than it costs. */
+const SHORTEST_OUTLINED = 3000;
+
 /** Undefined if the module cannot be made a function that behaves the same. */
-export function analyse(program: Program, source: string): Analysis | undefined {
+export function analyse(
+  source: string,
+  parse: Parse,
+  shortestOutlined: number = SHORTEST_OUTLINED,
+): Analysis | undefined {
+  const masked = source.length < shortestOutlined ? undefined : mask(source);
+  for (let watched = masked && guessWatched(masked.code); masked && watched; ) {
+    const outlined = outline(source, masked, watched);
+    const program = parse(outlined.text);
+    const result = program && analyseTree(program, source, outlined, watched);
+    if (result && 'record' in result) return result;
+    watched = result;
+  }
+  const whole: Outline = { text: source, gaps: new Map(), imports: new Map(), originOf: (position) => position };
+  const program = parse(source);
+  return program && (analyseTree(program, source, whole) as Analysis);
+}
+
+/** If the outline was made for a `guess` that missed a name, this gives the names to make it for. */
+function analyseTree(
+  program: Program,
+  source: string,
+  outlined: Outline,
+  guess?: Watched,
+): Analysis | Watched | undefined {
   const prefix = unusedLetter(source);
-  const declarations = new Declarations(program, source, `${prefix}d`);
+  const declarations = new Declarations(program, outlined.text, `${prefix}d`);
   const { imports, exports, nameless } = declarations;
   const steps = declarations.body.flatMap(({ node, end, isDefault }) => {
     return stepsOf(node, end, isDefault && (exports.get('default') as string));
@@ -38,7 +71,10 @@ export function analyse(program: Program, source: string): Analysis | undefined 
   const imported = new Set(imports.keys());
   const namespaces = new Set([...imports].filter(([, entry]) => entry.length === 1).map(([name]) => name));
   const assignable = new Set(values.filter((name) => kinds.get(name) !== 'const'));
-  const uses = findUses(program, source, imported, namespaces, assignable);
+  const watched = { imported, namespaces, assignable };
+  if (guess && !covers(guess, watched)) return watched;
+  const uses = findUses(program, watched, outlined);
+  if (uses.unconfirmed.size > 0) return undefined;
   const mayChangeUnseen =
     uses.evaluatesAssignments && values.some((name) => /^(let|var)$/.test(kinds.get(name) as string));
   if (declarations.isUnsupported || uses.isUnsupported || mayChangeUnseen) return undefined;
@@ -69,6 +105,8 @@ export function analyse(program: Program, source: string): Analysis | undefined 
     (mayEvaluateImport(source) ? Trait.evaluates : 0) |
     (declarations.asserts ? Trait.asserts : 0);
   const used = new Set(locals);
+  const { originOf } = outlined;
+  const restored = ([start, end, text]: Edit): Edit => [originOf(start), originOf(end), text];
   return {
     record: {
       traits,
@@ -87,11 +125,31 @@ export function analyse(program: Program, source: string): Analysis | undefined 
     prefix,
     locals,
     values,
-    edits: [...declarations.edits, ...uses.edits],
-    writes: uses.writes,
-    checkpoints,
-    nameless: nameless && { ...nameless, slot: slotOf.get(`${prefix}d.default`) as number },
+    edits: [...declarations.edits, ...uses.edits].map(restored),
+    writes: uses.writes.map(({ start, end, named, ...write }) => ({
+      ...write,
+      start: originOf(start),
+      end: originOf(end),
+      named: named && originOf(named),
+    })),
+    checkpoints: checkpoints.map(([position, ...rest]) => [originOf(position), ...rest]),
+    nameless: nameless && {
+      expression: nameless.expression.map(restored),
+      declaration: restored(nameless.declaration),
+      slot: slotOf.get(`${prefix}d.default`) as number,
+    },
   };
+}
+
+/** No gap holds a name that is not ASCII. */
+function covers(guess: Watched, { imported, namespaces, assignable }: Watched): boolean {
+  const isWithin = (names: ReadonlySet<string>, all: ReadonlySet<string>): boolean =>
+    [...names].every((name) => all.has(name) || !/^[\w$]+$/.test(name));
+  return (
+    isWithin(imported, guess.imported) &&
+    isWithin(namespaces, guess.namespaces) &&
+    isWithin(assignable, guess.assignable)
+  );
 }
 
 function stepsOf(node: Node, end: number, defaultName: string | undefined): Step[] {

@@ -1,6 +1,8 @@
 import type { Node, Program } from 'oxc-parser';
 import { IMPORT } from '../import-calls.js';
 import { awaits, scopeOf } from '../scopes.js';
+import type { Watched } from './mentions.js';
+import type { Gap, Outline } from './outline.js';
 import type { Edit, Write } from './record.js';
 
 /** What a module's code does with its imports and exports, and what else in it matters to a function around it. */
@@ -9,6 +11,8 @@ export interface Uses {
   readonly imports: Map<string, boolean>;
   readonly writes: Write[];
   readonly edits: Edit[];
+  /** The outline's gaps that are not what they were taken for. */
+  readonly unconfirmed: Map<number, Gap>;
   awaits: boolean;
   usesImport: boolean;
   /** It has a direct `eval`, which can name any variable; and one whose text may assign. */
@@ -33,16 +37,11 @@ export function isNameless(expression: Node): boolean {
   return /^(Arrow)?(Function|Class)(Expression|Declaration)$/.test(node.type) && !('id' in node && node.id);
 }
 
-/** `namespaces` are those of `imported` that are `import * as`. `assignable` are the exported variables but constants. */
-export function findUses(
-  program: Program,
-  source: string,
-  imported: ReadonlySet<string>,
-  namespaces: ReadonlySet<string>,
-  assignable: ReadonlySet<string>,
-): Uses {
+/** `program` is the tree of the outline. */
+export function findUses(program: Program, { imported, namespaces, assignable }: Watched, outline: Outline): Uses {
   const uses: Uses = {
-    imports: new Map(),
+    imports: new Map(outline.imports),
+    unconfirmed: new Map(outline.gaps),
     writes: [],
     edits: [],
     awaits: false,
@@ -51,6 +50,7 @@ export function findUses(
     evaluatesAssignments: false,
     isUnsupported: false,
   };
+  const source = outline.text;
   const ancestors: Node[] = [];
   const scopes = new Map<Node, Set<string>>();
   let functions = 0;
@@ -62,6 +62,10 @@ export function findUses(
       if (!scopes.has(node)) scopes.set(node, new Set(scopeOf(node, ancestors[depth - 1] ?? program)));
       return scopes.get(node)?.has(name);
     });
+  }
+
+  function confirm({ end }: Node, gap: Gap): void {
+    if (uses.unconfirmed.get(end) === gap) uses.unconfirmed.delete(end);
   }
 
   function read({ name, start, end }: Identifier, isShorthand = false): undefined {
@@ -108,6 +112,7 @@ export function findUses(
       case 'Identifier':
         return read(node);
       case 'Literal':
+      case 'ThisExpression':
       case 'ImportDeclaration':
       case 'ExportAllDeclaration':
       case 'BreakStatement':
@@ -158,7 +163,19 @@ export function findUses(
         if (node.type === 'MetaProperty') return;
         if (node.phase) uses.isUnsupported = true;
         break;
+      case 'ArrayExpression':
+      case 'ObjectExpression':
+        confirm(node, 'literal');
+        break;
+      case 'ClassDeclaration':
+      case 'ClassExpression':
+        confirm(node, node.superClass ? 'subclass' : 'class');
+        break;
+      case 'NewExpression':
+        confirm(node, 'call');
+        break;
       case 'CallExpression': {
+        confirm(node, 'call');
         const callee = withoutParentheses(node.callee);
         if (callee.type !== 'Identifier' || callee.name !== 'eval') break;
         const [text] = node.arguments;
@@ -170,6 +187,7 @@ export function findUses(
       case 'FunctionExpression':
       case 'ArrowFunctionExpression': {
         const own = node.type === 'ArrowFunctionExpression' ? 0 : 1;
+        if (node.body?.type === 'BlockStatement') confirm(node.body, 'function');
         functions++;
         withArguments += own;
         visitChildren(node);

@@ -118,7 +118,8 @@ export class Replacement {
     if (!/\.[cm]?js$/.test(file) || typeof compiler.commonJs(content, file, () => async () => {}) === 'function')
       return;
     if (url === undefined && !compiler.isModule(content, file)) runInNode(content.text(), file, 'commonjs');
-    else if (!compiler.record(content, file)) throw unlowerable(content.text(), url ?? file, file);
+    else if (!compiler.record(content, file) || compiler.hasSyntaxError(content, file))
+      throw unlowerable(content.text(), url ?? file, file);
   }
 
   async #load(roots: readonly [Detached, string][]): Promise<void> {

@@ -22,7 +22,7 @@ export class NeedsNode {
 
 /** For a source that could not be made a function: Node's own syntax error, if that is why. */
 export function unlowerable(text: string, url: string, filename: string | undefined): unknown {
-  if (text.length > LONGEST_PARSED) return new NeedsNode(`${filename ?? url}, which is too long to parse`);
+  if (text.length > LONGEST_PARSED) return tooLong(filename ?? url);
   const source = withoutBom(text);
   try {
     // An import that cannot be found stops Node just after parsing, before it has loaded or run anything.
@@ -37,6 +37,8 @@ export function unlowerable(text: string, url: string, filename: string | undefi
   }
   return new NeedsNode(`syntax in ${filename ?? url} that Corelode does not lower`);
 }
+
+export const tooLong = (name: string): NeedsNode => new NeedsNode(`${name}, which is too long to parse`);
 
 const UNSUPPORTED = 'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED';
 

@@ -89,7 +89,13 @@ export class Graph {
       for (let index = 0; index < order.length; index++) (order[index] as EsModule).status = 'linked';
       this.#bodies.instantiate(order);
       return root;
-    } catch (error) {
+    } catch (first) {
+      // Node parses a module before it looks at its imports.
+      const { compiler } = this.#system;
+      const isBroken = (each: EsModule): boolean =>
+        !!each.content && compiler.hasSyntaxError(each.content, each.filename ?? each.url);
+      const broken = first instanceof NeedsNode ? undefined : added.find(isBroken);
+      const error = broken?.content ? unlowerable(broken.content.text(), broken.url, broken.filename) : first;
       for (const module of added) if (module.status === 'new') this.modules.delete(module.url);
       const isLasting =
         error instanceof program.SyntaxError || (nodeMajor < 26 && codeOf(error) === 'ERR_MODULE_NOT_FOUND');

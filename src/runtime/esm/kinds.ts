@@ -9,7 +9,7 @@ import { Content, UNSAVED } from '../../image/content.js';
 import { parseJson } from '../commonjs/compile.js';
 import { type CommonJsModule, node } from '../node-loader.js';
 import type { System } from '../system.js';
-import { type Attributes, checkKeys, checkType, NeedsNode, unlowerable } from './errors.js';
+import { type Attributes, checkKeys, checkType, NeedsNode, tooLong, unlowerable } from './errors.js';
 import { EsModule, recordOfNames } from './module.js';
 
 const fs = builtin('node:fs');
@@ -34,6 +34,7 @@ export class Kinds {
   /** An ES module with this text. */
   source(url: string, filename: string | undefined, content: Content): EsModule {
     const { compiler, locator } = this.#system;
+    if (compiler.isTooLong(content)) throw tooLong(filename ?? url);
     const record = compiler.record(content, filename ?? url);
     if (record === undefined) throw unlowerable(content.text(), url, filename);
     const module = new EsModule(url, record);
