@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { plainError } from '../host/errors.js';
 import { ContainerReader } from '../image/container.js';
-import type { Index } from '../image/image.js';
+import { readIndex } from '../image/image-index.js';
 import { EXTRACTED, Store } from '../image/store.js';
 import { listStore, removeFromStore, storeBound } from '../image/upkeep.js';
 import { printable } from '../inspect/terminal.js';
@@ -51,7 +51,7 @@ export function main([action = '', ...rest]: string[]): void {
 
 function entryOf(store: Store, name: string): string | undefined {
   const file = store.open(name, false);
-  const index = file && (new ContainerReader(file).index() as Index | undefined);
+  const index = file && readIndex(new ContainerReader(file));
   file?.close();
   return index?.entry;
 }

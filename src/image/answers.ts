@@ -1,16 +1,10 @@
-import { sep } from 'node:path';
 import type { Kind, Probe } from '../files/files.js';
 import { debug } from '../host/debug.js';
-import type { Content } from './content.js';
 import type { Contents } from './contents.js';
+import { Asked, Facts, NO_TEXT, type Observation } from './facts.js';
+import { type Answer, type ContextRow, type Index, MOST_IDLE_SAVES } from './image-index.js';
 import type { Sightings } from './sightings.js';
-import { MOST_IDLE_SAVES, type StringTable } from './strings.js';
-
-// A fact is three numbers: which question was put to the probe, the path, and what it answered.
-const KIND = 0;
-const REAL_PATH = 1;
-const TEXT = 2;
-const NO_TEXT = '';
+import type { Strings } from './strings.js';
 
 /**
  * A program may ask endless questions that never come again, of temporary files or of names that its users chose.
@@ -18,60 +12,65 @@ const NO_TEXT = '';
  */
 const MOST_SPARE_ANSWERS = 1000;
 
-type Fact = readonly [asked: number, path: string, found: string];
-
-/** An answer holds while each fact that was observed in reaching it holds. */
-type Answer = [question: number, value: number, ...facts: number[]];
-type ContextRow = [name: number, idle: number, ...Answer[]];
-
-export interface SavedAnswers {
-  readonly facts: number[];
-  readonly contexts: ContextRow[];
-}
-
 /** The answers to questions put in one setting, such as the requests made from one folder. */
 export interface Context {
-  readonly name: string;
   readonly answers: Map<string, Answer>;
-  idle: number;
+  /** Where it came from, while it is unchanged. */
+  row: ContextRow | undefined;
+}
+
+/** The answers that some work has rested on. `isWhole` is false if it also rested on one that was not kept. */
+export interface Grounds {
+  readonly answers: Answer[];
+  isWhole: boolean;
 }
 
 export class Answers {
-  #strings: string[] = [];
-  #facts: number[] = [];
-  /** For each fact, the moment at which it last held. */
-  #heldAt: number[] = [];
-  readonly #newFacts = new Map<string, number>();
+  /** While this is set, each answer that is given is added to it. */
+  grounds: Grounds | undefined = undefined;
+  #strings: Strings;
+  readonly #facts: Facts;
   readonly #rows = new Map<string, ContextRow>();
   readonly #contexts = new Map<string, Context>();
-  /** Manifests are read once in a process, as in Node. */
-  readonly #manifests = new Map<string, Content>();
-  #forgottenAt = 1;
   readonly #sightings: Sightings;
-  readonly #contents: Contents;
   readonly #isSealed: (path: string) => boolean;
   readonly #changed: () => void;
 
-  constructor(sightings: Sightings, contents: Contents, isSealed: (path: string) => boolean, changed: () => void) {
+  constructor(
+    sightings: Sightings,
+    contents: Contents,
+    strings: Strings,
+    isSealed: (path: string) => boolean,
+    changed: () => void,
+  ) {
     this.#sightings = sightings;
-    this.#contents = contents;
+    this.#facts = new Facts(sightings, contents, strings);
+    this.#strings = strings;
     this.#isSealed = isSealed;
     this.#changed = changed;
   }
 
-  restore({ facts, contexts }: SavedAnswers, strings: string[]): void {
+  restore({ strings, facts, contexts }: Index): void {
     this.#strings = strings;
-    this.#facts = facts;
-    this.#heldAt = new Array<number>(facts.length / 3).fill(0);
+    this.#facts.restore(facts, strings);
     for (let index = 0; index < contexts.length; index++) {
       const row = contexts[index] as ContextRow;
-      this.#rows.set(strings[row[0]] as string, row);
+      this.#rows.set(strings.at(row[0]), row);
     }
   }
 
   context(name: string): Context {
-    const context = this.#context(name);
-    context.idle = 0;
+    let context = this.#contexts.get(name);
+    if (context !== undefined) return context;
+    const row = this.#rows.get(name);
+    context = { answers: new Map(), row };
+    this.#contexts.set(name, context);
+    if (row === undefined) return context;
+    const answers = JSON.parse(this.#strings.at(row[2])) as Answer[];
+    for (let index = 0; index < answers.length; index++) {
+      const answer = answers[index] as Answer;
+      context.answers.set(answer[0], answer);
+    }
     return context;
   }
 
@@ -79,29 +78,35 @@ export class Answers {
   recall(context: Context, question: string): string | undefined {
     const answer = context.answers.get(question);
     if (answer === undefined) return undefined;
+    const facts = this.#facts;
+    const { heldAt } = facts;
+    const { moment } = this.#sightings;
     for (let index = 2; index < answer.length; index++) {
       const fact = answer[index] as number;
-      if (this.#heldAt[fact] === this.#sightings.moment || this.#holds(fact)) continue;
-      debug?.(`resolving ${question} again: ${this.#strings[this.#facts[fact * 3 + 1] as number]} has changed`);
+      if ((heldAt[fact] as number) >= moment || facts.holds(fact)) continue;
+      debug?.(`resolving ${question} again: ${facts.pathOf(fact)} has changed`);
       context.answers.delete(question);
+      context.row = undefined;
       return undefined;
     }
-    return this.#strings[answer[1]];
+    this.grounds?.answers.push(answer);
+    return this.#strings.at(answer[1]);
   }
 
   /** Remembers what `work` returns, with all that it asks of the probe, unless it throws or calls `discard`. */
   learn(context: Context, question: string, work: (probe: Probe, discard: () => void) => string): string {
-    const observed: Fact[] = [];
+    const observed: Observation[] = [];
     const note = <T extends string>(asked: number, path: string, found: T): T => {
       if (!this.#isSealed(path)) observed.push([asked, path, found]);
       return found;
     };
     const probe: Probe = {
-      kind: (path): Kind => note(KIND, path, this.#sightings.kind(path)),
-      realPath: (path): string => note(REAL_PATH, path, this.#sightings.realPath(path)),
+      kind: (path): Kind => note(Asked.kind, path, this.#sightings.kind(path)),
+      realPath: (path): string => note(Asked.realPath, path, this.#sightings.realPath(path)),
       text: (path): string | undefined => {
-        const content = this.#manifest(path);
-        note(TEXT, path, content?.digest ?? NO_TEXT);
+        const content = this.#facts.manifest(path);
+        if (content === undefined && this.#sightings.kind(path) === 'missing') note(Asked.kind, path, 'missing');
+        else note(Asked.text, path, content?.digest ?? NO_TEXT);
         try {
           return content?.text();
         } catch {
@@ -116,125 +121,59 @@ export class Answers {
       isKept = false;
     });
     if (isKept && (value !== '' || context.answers.size < MOST_SPARE_ANSWERS)) {
-      const facts = new Set(essential(observed).map((fact) => this.#fact(fact[0], fact[1], fact[2])));
-      context.answers.set(question, [this.#strings.push(question) - 1, this.#strings.push(value) - 1, ...facts]);
-      this.#changed();
+      this.#keep(context, question, value, this.#facts.of(observed));
+    } else if (this.grounds !== undefined) {
+      this.grounds.isWhole = false;
     }
     return value;
   }
 
+  /** Remembers a value that follows from other answers, for as long as they all hold. */
+  conclude(context: Context, question: string, value: string, { answers }: Grounds): void {
+    const facts = new Set<number>();
+    for (const answer of answers)
+      for (let index = 2; index < answer.length; index++) facts.add(answer[index] as number);
+    this.#keep(context, question, value, facts);
+  }
+
+  clear(context: Context): void {
+    context.answers.clear();
+    context.row = undefined;
+  }
+
   /** Has manifests and symlinks looked at again, which Node never does. */
   forget(): void {
-    this.#manifests.clear();
-    this.#sightings.forget();
-    this.#forgottenAt = this.#sightings.moment;
+    this.#facts.forget();
   }
 
-  save(table: StringTable): SavedAnswers {
-    const string = (number: number | undefined): number => table.number(this.#strings[number as number] as string);
-    const facts: number[] = [];
-    const numbers = new Map<string, number>();
-    const renumbered: number[] = [];
-    const fact = (old: number): number => {
-      const triple = [
-        this.#facts[old * 3] as number,
-        string(this.#facts[old * 3 + 1]),
-        string(this.#facts[old * 3 + 2]),
-      ];
-      const key = triple.join();
-      if (!numbers.has(key)) numbers.set(key, facts.push(...triple) / 3 - 1);
-      renumbered[old] = numbers.get(key) as number;
-      return renumbered[old];
-    };
-    for (const name of this.#rows.keys()) this.#context(name);
+  save(): Pick<Index, 'facts' | 'contexts'> {
     const contexts: ContextRow[] = [];
-    for (const { name, idle, answers } of this.#contexts.values()) {
-      if (idle > MOST_IDLE_SAVES || answers.size === 0) continue;
-      const row: ContextRow = [table.number(name), idle];
-      for (const answer of this.#worthSaving(answers)) {
-        row.push(
-          answer.map((number, at) => (at < 2 ? string(number) : (renumbered[number] ?? fact(number)))) as Answer,
-        );
-      }
-      contexts.push(row);
+    for (const [name, row] of this.#rows) {
+      if (row[1] < MOST_IDLE_SAVES && !this.#contexts.has(name)) contexts.push([row[0], row[1] + 1, row[2]]);
     }
-    return { facts, contexts };
+    for (const [name, { answers, row }] of this.#contexts) {
+      if (row !== undefined) contexts.push([row[0], 0, row[2]]);
+      else if (answers.size > 0) {
+        const json = JSON.stringify(this.#worthSaving([...answers.values()]));
+        contexts.push([this.#strings.number(name, this.#rows.get(name)?.[0]), 0, this.#strings.number(json)]);
+      }
+    }
+    return { facts: this.#facts.table, contexts };
   }
 
-  #worthSaving(answers: Context['answers']): Iterable<Answer> {
-    if (answers.size <= MOST_SPARE_ANSWERS) return answers.values();
-    const isUnused = (answer: Answer): boolean => answer.some((fact, at) => at >= 2 && this.#heldAt[fact] === 0);
-    const all = [...answers.values()];
+  #keep(context: Context, question: string, value: string, facts: Iterable<number>): void {
+    const answer: Answer = [question, this.#strings.number(value), ...facts];
+    context.answers.set(question, answer);
+    context.row = undefined;
+    this.grounds?.answers.push(answer);
+    this.#changed();
+  }
+
+  #worthSaving(all: Answer[]): Answer[] {
+    if (all.length <= MOST_SPARE_ANSWERS) return all;
+    const { heldAt } = this.#facts;
+    const isUnused = (answer: Answer): boolean => answer.some((fact, at) => at >= 2 && heldAt[fact as number] === 0);
     const oldest = new Set(all.filter(isUnused).slice(0, -MOST_SPARE_ANSWERS));
     return all.filter((answer) => !oldest.has(answer));
   }
-
-  #holds(fact: number): boolean {
-    const sightings = this.#sightings;
-    const asked = this.#facts[fact * 3];
-    const found = this.#strings[this.#facts[fact * 3 + 2] as number];
-    const path = this.#strings[this.#facts[fact * 3 + 1] as number] as string;
-    if (found === 'missing' || found === NO_TEXT) {
-      // Most facts are of this sort, and there is nothing to note of a path that is still missing.
-      if (sightings.files.stamp(path) === undefined) {
-        this.#heldAt[fact] = sightings.moment;
-        return true;
-      }
-    } else if ((this.#heldAt[fact] as number) >= (asked === KIND ? sightings.stretch : this.#forgottenAt)) {
-      return true;
-    }
-    const now =
-      asked === KIND
-        ? sightings.kind(path)
-        : asked === REAL_PATH
-          ? sightings.realPath(path)
-          : (this.#manifest(path)?.digest ?? NO_TEXT);
-    if (now === found) this.#heldAt[fact] = sightings.moment;
-    return now === found;
-  }
-
-  #manifest(path: string): Content | undefined {
-    let content = this.#manifests.get(path);
-    if (content === undefined && this.#sightings.kind(path) === 'file') {
-      try {
-        content = this.#contents.ofFile(path);
-        this.#manifests.set(path, content);
-      } catch {
-        // To Node a manifest that cannot be read is not there.
-      }
-    }
-    return content;
-  }
-
-  #fact(asked: number, path: string, found: string): number {
-    const key = `${asked}${path}\0${found}`;
-    let fact = this.#newFacts.get(key);
-    if (fact === undefined) {
-      fact = this.#facts.push(asked, this.#strings.push(path) - 1, this.#strings.push(found) - 1) / 3 - 1;
-      this.#newFacts.set(key, fact);
-    }
-    this.#heldAt[fact] = this.#sightings.moment;
-    return fact;
-  }
-
-  #context(name: string): Context {
-    let context = this.#contexts.get(name);
-    if (context !== undefined) return context;
-    const row = this.#rows.get(name);
-    context = { name, answers: new Map(), idle: row === undefined ? 0 : row[1] + 1 };
-    for (let index = 2; row !== undefined && index < row.length; index++) {
-      const answer = row[index] as Answer;
-      context.answers.set(this.#strings[answer[0]] as string, answer);
-    }
-    this.#contexts.set(name, context);
-    return context;
-  }
-}
-
-/** Leaves out that a path is a folder where a file in it says as much. */
-function essential(facts: readonly Fact[]): Fact[] {
-  const files = facts.filter((fact) => fact[0] === KIND && fact[2] === 'file');
-  const isImplied = (fact: Fact): boolean =>
-    fact[2] === 'directory' && files.some((file) => file[1].startsWith(fact[1]) && file[1][fact[1].length] === sep);
-  return facts.filter((fact) => !isImplied(fact));
 }

@@ -1,22 +1,24 @@
 import { builtin } from '../host/builtin.js';
 import type { Blob } from './container.js';
 
-/** One script made from a text, with V8's code for it. In a blob the code comes first and then the script's text. */
+/** One script made from a text, with V8's code for it. */
 export interface Unit {
   /** Tells it from other scripts made from the same text. */
   readonly key: string;
   /** Where it is in the image. */
-  saved: SavedUnit | undefined;
-  /** Compiled by this process and not saved yet. The code is asked for late, so that it covers what has run. */
-  fresh: { readonly text: string; code(): Uint8Array | undefined } | undefined;
+  saved: Blob | undefined;
+  fresh: Fresh | undefined;
   /** What the script evaluated to in this process. */
   value: unknown;
 }
 
-export interface SavedUnit extends Blob {
-  readonly codeLength: number;
-  /** The text is UTF-16 and not Latin-1. Either is a plain copy to decode, which UTF-8 is not. */
-  readonly isWide: boolean;
+/** A script that this process has compiled and not saved yet. */
+export interface Fresh {
+  readonly text: string;
+  /** Counts up as scripts are compiled, so that they can be saved in the order in which they are needed. */
+  readonly order: number;
+  /** Asked for late, so that it covers what has run. */
+  code(): Uint8Array | undefined;
 }
 
 /** The digest of a text that no image holds, such as that of a `data:` URL. */
@@ -25,17 +27,36 @@ export const UNSAVED = '';
 /** One exact text, and what has been worked out from it. The text itself is not kept. */
 export class Content {
   readonly digest: string;
-  /** Any JSON, for whoever compiles the text. */
-  note: unknown = null;
-  units: Unit[] = [];
+  units: Unit[];
   /** The file was found changed while this stood for it, so nothing more worked out for it may be saved. */
   isSpoilt = false;
   #text: string | undefined;
   #read: (() => string) | undefined;
+  // The note is in one of these forms, or in both.
+  #note: unknown;
+  #noteJson: string | undefined;
 
-  constructor(digest: string, read: (() => string) | undefined) {
+  constructor(digest: string, read: (() => string) | undefined, noteJson = '', units: Unit[] = []) {
     this.digest = digest;
+    this.units = units;
     this.#read = read;
+    this.#noteJson = noteJson;
+  }
+
+  /** Any JSON, for whoever compiles the text. */
+  get note(): unknown {
+    if (this.#note === undefined && this.#noteJson !== '') this.#note = JSON.parse(this.#noteJson as string);
+    return this.#note;
+  }
+
+  set note(note: unknown) {
+    this.#note = note;
+    this.#noteJson = undefined;
+  }
+
+  get noteJson(): string {
+    this.#noteJson ??= JSON.stringify(this.#note);
+    return this.#noteJson;
   }
 
   /** Spares a second read while the text is being compiled. */

@@ -1,12 +1,10 @@
 import type { Stamp } from '../files/files.js';
 import { debug } from '../host/debug.js';
-import { Content, digestOf, type SavedUnit, type Unit } from './content.js';
+import type { Blob } from './container.js';
+import { Content, digestOf, type Unit } from './content.js';
+import { type ContentRow, type Index, MOST_IDLE_SAVES, type UnitRow, type Vouch } from './image-index.js';
 import type { Sightings } from './sightings.js';
-import { MOST_IDLE_SAVES, type StringTable } from './strings.js';
-
-type Vouch = readonly [size: number, modified: number, changed: number, inode: number];
-type UnitRow = [key: string, position: number, length: number, checksum: number, codeLength: number, isWide: 0 | 1];
-export type ContentRow = [name: number, idle: number, digest: string, vouch: Vouch | 0, note: unknown, ...UnitRow[]];
+import type { Strings } from './strings.js';
 
 /**
  * A file's content is the one remembered if its stamp vouches for that, or else if its text has the same digest.
@@ -17,6 +15,8 @@ interface Entry {
   readonly content: Content;
   vouch: Vouch | 0;
   idle: number;
+  /** What the image had under this name. */
+  readonly row: ContentRow | undefined;
 }
 
 const OLD_AFTER = 3000;
@@ -25,22 +25,25 @@ const GIVEN = '\0';
 const MADE = '\x01';
 
 export class Contents {
-  readonly #rows = new Map<string, ContentRow>();
-  readonly #entries = new Map<string, Entry>();
+  #strings: Strings;
+  /** A row becomes an entry when it is first needed. */
+  readonly #entries = new Map<string, Entry | ContentRow>();
   readonly #sightings: Sightings;
   readonly #isSealed: (path: string) => boolean;
   readonly #changed: () => void;
 
-  constructor(sightings: Sightings, isSealed: (path: string) => boolean, changed: () => void) {
+  constructor(sightings: Sightings, strings: Strings, isSealed: (path: string) => boolean, changed: () => void) {
     this.#sightings = sightings;
+    this.#strings = strings;
     this.#isSealed = isSealed;
     this.#changed = changed;
   }
 
-  restore(rows: readonly ContentRow[], strings: readonly string[]): void {
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index] as ContentRow;
-      this.#rows.set(strings[row[0]] as string, row);
+  restore({ strings, contents }: Index): void {
+    this.#strings = strings;
+    for (let index = 0; index < contents.length; index++) {
+      const row = contents[index] as ContentRow;
+      this.#entries.set(strings.at(row[0]), row);
     }
   }
 
@@ -65,33 +68,32 @@ export class Contents {
     const known = this.#use(MADE + path);
     if (known?.content.digest === digest) return known.content.readBy(make);
     const content = new Content(digest, make);
-    this.#entries.set(MADE + path, { content, vouch: 0, idle: 0 });
+    this.#entries.set(MADE + path, { content, vouch: 0, idle: 0, row: known?.row });
     this.#changed();
     return content;
   }
 
-  /** Each unit is passed to `write`, which gives its place in the new image, or nothing to leave it out. */
-  save(table: StringTable, write: (unit: Unit) => SavedUnit | undefined): ContentRow[] {
-    for (const name of this.#rows.keys()) this.#entry(name);
-    const rows: ContentRow[] = [];
-    for (const [name, { content, vouch, idle }] of this.#entries) {
-      if (content.isSpoilt || idle > MOST_IDLE_SAVES) continue;
-      const row: ContentRow = [table.number(name), idle, content.digest, vouch, content.note];
+  /** `place` is given all the units, and says where each is in the new image. One without a place is left out. */
+  save(place: (units: Unit[]) => ReadonlyMap<Unit, Blob | undefined>): ContentRow[] {
+    const strings = this.#strings;
+    const kept = this.#all().filter(({ 1: { content, idle } }) => !content.isSpoilt && idle <= MOST_IDLE_SAVES);
+    const places = place(kept.flatMap(({ 1: { content } }) => content.units));
+    return kept.map(({ 0: name, 1: { content, vouch, idle, row: old } }) => {
+      const note = strings.number(content.noteJson, old?.[4]);
+      const row: ContentRow = [strings.number(name, old?.[0]), idle, content.digest, vouch, note];
       for (const unit of content.units) {
-        const saved = write(unit);
-        if (saved)
-          row.push([unit.key, saved.position, saved.length, saved.checksum, saved.codeLength, saved.isWide ? 1 : 0]);
+        const blob = places.get(unit);
+        if (blob) row.push([blob[0], blob[1], blob[2], blob[3], blob[4], unit.key]);
       }
-      rows.push(row);
-    }
-    return rows;
+      return row;
+    });
   }
 
   /** Lets go of the texts and scripts that were kept for a save. */
-  release(placeOf: (unit: Unit) => SavedUnit | undefined): void {
-    for (const [name, { content }] of this.#entries) {
-      if (!name.startsWith(GIVEN)) content.hold(undefined);
-      for (const unit of content.units) {
+  release(placeOf: (unit: Unit) => Blob | undefined): void {
+    for (const { 0: name, 1: entry } of this.#all()) {
+      if (name[0] !== GIVEN) entry.content.hold(undefined);
+      for (const unit of entry.content.units) {
         unit.saved = placeOf(unit);
         unit.fresh = undefined;
       }
@@ -107,8 +109,8 @@ export class Contents {
       return name[0] !== GIVEN && known.content.units.length > 0 ? known.content : known.content.hold(text);
     }
     if (known !== undefined) debug?.(`changed: ${name.replace(GIVEN, 'the text that a hook gives for ')}`);
-    const content = this.#content(name, digest).hold(text);
-    this.#entries.set(name, { content, vouch, idle: 0 });
+    const content = new Content(digest, this.#reader(name)).hold(text);
+    this.#entries.set(name, { content, vouch, idle: 0, row: known?.row });
     this.#changed();
     return content;
   }
@@ -120,30 +122,26 @@ export class Contents {
     return entry;
   }
 
+  #all(): [string, Entry][] {
+    return Array.from(this.#entries.keys(), (name) => [name, this.#entry(name) as Entry]);
+  }
+
   #entry(name: string): Entry | undefined {
-    let entry = this.#entries.get(name);
-    const row = entry === undefined ? this.#rows.get(name) : undefined;
-    if (row === undefined) return entry;
-    const content = this.#content(name, row[2]);
-    content.note = row[4];
+    const row = this.#entries.get(name);
+    if (!Array.isArray(row)) return row;
+    const units = new Array<Unit>(row.length - 5);
     for (let index = 5; index < row.length; index++) {
-      const unit = row[index] as UnitRow;
-      const saved = {
-        position: unit[1],
-        length: unit[2],
-        checksum: unit[3],
-        codeLength: unit[4],
-        isWide: unit[5] === 1,
-      };
-      content.units.push({ key: unit[0], saved, fresh: undefined, value: undefined });
+      const saved = row[index] as UnitRow;
+      units[index - 5] = { key: saved[5], saved, fresh: undefined, value: undefined };
     }
-    entry = { content, vouch: row[3], idle: row[1] + 1 };
+    const content = new Content(row[2], this.#reader(name), this.#strings.at(row[4]), units);
+    const entry = { content, vouch: row[3], idle: row[1] + 1, row };
     this.#entries.set(name, entry);
     return entry;
   }
 
-  #content(name: string, digest: string): Content {
-    return new Content(digest, name[0] === GIVEN ? undefined : () => this.#sightings.files.readText(name));
+  #reader(name: string): (() => string) | undefined {
+    return name[0] === GIVEN ? undefined : () => this.#sightings.files.readText(name);
   }
 }
 

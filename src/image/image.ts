@@ -1,26 +1,22 @@
 import { basename } from 'node:path';
 import type { Files } from '../files/files.js';
 import { debug } from '../host/debug.js';
-import { Answers, type SavedAnswers } from './answers.js';
-import { type Bytes, ContainerReader, ContainerWriter } from './container.js';
-import type { SavedUnit, Unit } from './content.js';
-import { type ContentRow, Contents } from './contents.js';
+import { Answers } from './answers.js';
+import { type Blob, type Bytes, type Contained, ContainerReader, ContainerWriter } from './container.js';
+import type { Unit } from './content.js';
+import { Contents } from './contents.js';
+import { type Index, readIndex, writeIndex } from './image-index.js';
 import { Sightings } from './sightings.js';
 import { type Store, StoredFile, shortHash } from './store.js';
-import { StringTable } from './strings.js';
+import { Strings } from './strings.js';
+import { tidy } from './tidy.js';
 import { storeBound, trimStore } from './upkeep.js';
 
 /** A longer script runs from source each time, and a larger image is not written. */
 const LONGEST_SCRIPT = 2 ** 27;
 const LARGEST_IMAGE = 2 ** 30;
-
-export interface Index {
-  readonly entry: string;
-  readonly setting: string;
-  readonly strings: string[];
-  readonly answers: SavedAnswers;
-  readonly contents: ContentRow[];
-}
+/** An index is tidied once its strings have grown to this many times their length. */
+const MOST_GROWTH = 1.25;
 
 export interface ImageOptions {
   readonly files: Files;
@@ -45,7 +41,11 @@ export class Image {
   readonly #contents: Contents;
   #beforeUse: (() => void) | undefined;
   hasNews = false;
+  /** Whether this process has had news at any time. */
+  hadNews = false;
   #reader: ContainerReader | undefined;
+  #strings = new Strings();
+  #tidyLength: number | undefined;
   readonly #onNews: (() => void) | undefined;
 
   constructor({ files, sealed, beforeUse, onNews }: ImageOptions) {
@@ -54,8 +54,8 @@ export class Image {
     this.#beforeUse = beforeUse;
     this.#onNews = onNews;
     this.sightings = new Sightings(files);
-    this.#contents = new Contents(this.sightings, isSealed, changed);
-    this.#answers = new Answers(this.sightings, this.#contents, isSealed, changed);
+    this.#contents = new Contents(this.sightings, this.#strings, isSealed, changed);
+    this.#answers = new Answers(this.sightings, this.#contents, this.#strings, isSealed, changed);
   }
 
   get answers(): Answers {
@@ -68,37 +68,40 @@ export class Image {
     return this.#contents;
   }
 
-  /** Takes up what was saved, before any other use. False if `bytes` are not a sound image of this owner. */
-  open(bytes: Bytes, { entry, setting }: Owner): boolean {
+  /**
+   * Takes up what was saved, before any other use. False if `bytes` are not a sound image of this owner.
+   * With `keeps`, whatever names a string that it refuses is left out.
+   */
+  open(bytes: Bytes, { entry, setting }: Owner, keeps?: (text: string) => boolean): boolean {
     const reader = new ContainerReader(bytes);
-    const index = reader.index() as Index | undefined;
+    const saved = readIndex(reader);
+    const index = saved && keeps ? tidy(saved, keeps) : saved;
     if (index?.entry !== entry || index.setting !== setting) {
       debug?.(`ignoring an image: it is ${index ? 'for another entry, Node or set of flags' : 'damaged'}`);
       return false;
     }
     this.#reader = reader;
-    this.#answers.restore(index.answers, index.strings);
-    this.#contents.restore(index.contents, index.strings);
+    this.#strings = index.strings;
+    this.#tidyLength = index.tidyLength;
+    this.#answers.restore(index);
+    this.#contents.restore(index);
     return true;
   }
 
   changed(): void {
-    this.hasNews = true;
+    this.hasNews = this.hadNews = true;
     this.#onNews?.();
   }
 
-  /** A saved script. Its code is good until the next call. Undefined if it is damaged. */
-  read(saved: SavedUnit): { text: string; code: Buffer | undefined } | undefined {
-    const bytes = this.#reader?.read(saved);
-    if (bytes === undefined) return undefined;
-    const text = bytes.toString(saved.isWide ? 'utf16le' : 'latin1', saved.codeLength);
-    return { text, code: saved.codeLength === 0 ? undefined : bytes.subarray(0, saved.codeLength) };
+  /** A saved script. Undefined if it is damaged. */
+  read(saved: Blob): Contained | undefined {
+    return this.#reader?.read(saved);
   }
 
   /** Writes the image to the store, and then reads from that copy. A failure is only told to `NODE_DEBUG`. */
   save(store: Store | undefined, owner: Owner): boolean {
     this.hasNews = false;
-    const places = new Map<Unit, SavedUnit | undefined>();
+    const places = new Map<Unit, Blob | undefined>();
     try {
       if (store === undefined) throw new Error('there is no cache folder');
       const file = store.replace(imageName(owner), (target) =>
@@ -118,17 +121,21 @@ export class Image {
   }
 
   /** Passes the image's bytes to `append`, which must not keep the buffer that it is given. */
-  write(append: (bytes: Uint8Array) => void, owner: Owner, places = new Map<Unit, SavedUnit | undefined>()): void {
+  write(append: (bytes: Uint8Array) => void, owner: Owner, places = new Map<Unit, Blob | undefined>()): void {
     const writer = new ContainerWriter(append);
-    const table = new StringTable();
     const largest = Math.min(LARGEST_IMAGE, storeBound());
-    const contents = this.#contents.save(table, (unit) => {
-      places.set(unit, this.#writeUnit(writer, unit));
-      if (writer.size > largest) throw new Error(`it would be over ${largest} bytes`);
-      return places.get(unit);
+    const contents = this.#contents.save((units) => {
+      for (const unit of units.sort((a, b) => rank(a) - rank(b))) {
+        places.set(unit, this.#writeUnit(writer, unit));
+        if (writer.size > largest) throw new Error(`it would be over ${largest} bytes`);
+      }
+      return places;
     });
-    const answers = this.#answers.save(table);
-    writer.finish({ ...owner, strings: table.strings, answers, contents } satisfies Index);
+    const strings = this.#strings;
+    const answers = this.#answers.save();
+    this.#tidyLength ??= strings.length;
+    const index: Index = { ...owner, ...answers, strings, contents, tidyLength: this.#tidyLength };
+    writeIndex(writer, strings.length > index.tidyLength * MOST_GROWTH ? tidy(index) : index);
   }
 
   #use(): void {
@@ -137,22 +144,15 @@ export class Image {
     beforeUse?.();
   }
 
-  #writeUnit(writer: ContainerWriter, { fresh, saved }: Unit): SavedUnit | undefined {
-    if (fresh === undefined) {
-      const blob = saved && this.#reader && writer.copy(this.#reader.bytes, saved);
-      return blob && { ...(saved as SavedUnit), ...blob };
-    }
-    const { text } = fresh;
-    if (text.length > LONGEST_SCRIPT) return undefined;
-    const code = fresh.code();
-    const codeLength = code?.length ?? 0;
-    const isWide = /[\u0100-\uffff]/.test(text);
-    const blob = writer.add(codeLength + text.length * (isWide ? 2 : 1), (target) => {
-      if (code) target.set(code);
-      target.write(text, codeLength, isWide ? 'utf16le' : 'latin1');
-    });
-    return { ...blob, codeLength, isWide };
+  #writeUnit(writer: ContainerWriter, { fresh, saved }: Unit): Blob | undefined {
+    if (fresh === undefined) return saved && this.#reader && writer.copy(this.#reader.bytes, saved);
+    return fresh.text.length > LONGEST_SCRIPT ? undefined : writer.add(fresh.text, fresh.code());
   }
+}
+
+/** Saved scripts keep their order, and new ones follow. */
+function rank({ fresh, saved }: Unit): number {
+  return fresh === undefined ? (saved?.[0] ?? 0) - LARGEST_IMAGE : fresh.order;
 }
 
 export function imageName({ entry, setting }: Owner): string {

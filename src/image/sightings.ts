@@ -50,10 +50,15 @@ export class Sightings {
     return this.#realPaths.of(path);
   }
 
+  /** The path's own stamp as of this moment. */
+  look(path: string): Stamp | undefined {
+    const seen = this.#seen.get(path);
+    return seen?.moment === this.moment ? seen.stamp : this.#look(path);
+  }
+
   /** The stamp, as of this moment, of the file that reading `path` would read. */
   stamp(path: string): Stamp | undefined {
-    const seen = this.#seen.get(path);
-    const stamp = seen?.moment === this.moment ? seen.stamp : this.#look(path);
+    const stamp = this.look(path);
     // A link may have been pointed elsewhere since its real path was noted.
     return stamp?.kind === 'link' ? this.files.stamp(new RealPaths(this.files, platformPath).of(path)) : stamp;
   }

@@ -1,7 +1,8 @@
 import { ROOT } from '../boot/pack/mount.js';
 import { disk } from '../files/disk.js';
-import { type Bytes, ContainerReader, ContainerWriter } from '../image/container.js';
-import { Image, type Index } from '../image/image.js';
+import { type Bytes, ContainerReader } from '../image/container.js';
+import { Image } from '../image/image.js';
+import { readIndex } from '../image/image-index.js';
 
 // Above the pack's root, Node looks for `/node_modules` and `/package.json` on every machine alike.
 const FOREIGN_PATH = new RegExp(`(?:^|[\\0- ]|file://)/(?!${ROOT.slice(1)}|node_modules\\b|package\\.json|$)`);
@@ -11,28 +12,12 @@ const FOREIGN_PATH = new RegExp(`(?:^|[\\0- ]|file://)/(?!${ROOT.slice(1)}|node_
  * folder. Undefined if it is damaged, or is not for one of the pack's own entries.
  */
 export function sealedImage(bytes: Buffer): { entry: string; bytes: Buffer } | undefined {
-  const index = new ContainerReader(inMemory(bytes)).index() as Index | undefined;
+  const index = readIndex(new ContainerReader(inMemory(bytes)));
   if (index === undefined || FOREIGN_PATH.test(index.entry)) return undefined;
-  const { strings, answers, contents } = index;
-  const isOwn = (number: number | undefined): boolean => !FOREIGN_PATH.test(strings[number as number] as string);
-  const isOwnFact = (fact: number): boolean => isOwn(answers.facts[fact * 3 + 1]) && isOwn(answers.facts[fact * 3 + 2]);
-  const contexts = answers.contexts
-    .filter(([name]) => isOwn(name))
-    .map(([name, idle, ...all]): Index['answers']['contexts'][number] => [
-      name,
-      idle,
-      ...all.filter(([question, value, ...facts]) => isOwn(question) && isOwn(value) && facts.every(isOwnFact)),
-    ]);
-  // A name that begins with NUL is that of a hook's output, which may hold anything.
-  const kept = contents.filter(([name]) => isOwn(name) && !strings[name]?.startsWith('\0'));
-
-  // An image is read by the index at its end, and written with only what that index refers to.
-  const trimmed = collected((append) =>
-    new ContainerWriter(append).finish({ ...index, answers: { ...answers, contexts }, contents: kept }),
-  );
   const image = new Image({ files: disk });
   const owner = { entry: index.entry, setting: index.setting };
-  image.open(inMemory(Buffer.concat([bytes, trimmed])), owner);
+  // A name that begins with NUL is that of a hook's output, which may hold anything.
+  image.open(inMemory(bytes), owner, (text) => !FOREIGN_PATH.test(text) && !text.startsWith('\0/'));
   return { entry: index.entry, bytes: collected((append) => image.write(append, owner)) };
 }
 

@@ -53,7 +53,7 @@ export class Compiler {
   ): CommonJsFunction | 'module' | 'invalid' {
     const fn = this.#commonJs(content, filename);
     if (typeof fn === 'string') return fn;
-    if ((content.note as Note | null)?.evaluates) this.hasEvaluators = true;
+    if ((content.note as Note | undefined)?.evaluates) this.hasEvaluators = true;
     if (fn.length !== 1) return fn as CommonJsFunction;
     restoreImportInFunctionText();
     return (fn as (importer: ImportFunction) => CommonJsFunction)(withImporterMaker(importFor(filename)));
@@ -61,18 +61,18 @@ export class Compiler {
 
   /** Syntax detection, for a file whose package does not say. */
   isModule(content: Content, filename: string): boolean {
-    if ((content.note as Note | null)?.isModule) return true;
+    if ((content.note as Note | undefined)?.isModule) return true;
     return !this.#scripts.has(content, COMMONJS) && this.#commonJs(content, filename) === 'module';
   }
 
   commonJsExports(content: Content): NonNullable<Note['exports']> {
-    const known = (content.note as Note | null)?.exports;
+    const known = (content.note as Note | undefined)?.exports;
     return known ?? this.#note(content, { exports: this.#tools.syntax().commonJsExports(content.text()) }).exports;
   }
 
   /** Undefined if the source is not an ES module that can be made a function. `name` is its file, or else its URL. */
   record(content: Content, name: string): ModuleRecord | undefined {
-    const known = (content.note as Note | null)?.record;
+    const known = (content.note as Note | undefined)?.record;
     if (known !== undefined) return known;
     const record = this.#analysis(content, name)?.record;
     if (record === undefined && content.text().length > LONGEST_PARSED) this.#note(content, { isTooLong: true });
@@ -129,7 +129,7 @@ export class Compiler {
   #commonJs(content: Content, filename: string): ((...args: never[]) => unknown) | 'module' | 'invalid' {
     let value = this.#scripts.restore(content, COMMONJS, filename);
     if (value === undefined) {
-      if ((content.note as Note | null)?.isModule) return 'module';
+      if ((content.note as Note | undefined)?.isModule) return 'module';
       const source = content.text();
       const importCalls = probeImportCalls(source) ?? this.#tools.syntax().importCalls(source, filename);
       if (importCalls === undefined || mayEvaluateImport(source)) this.#note(content, { evaluates: true });
@@ -148,7 +148,7 @@ export class Compiler {
   }
 
   #note<T extends Note>(content: Content, more: T): T {
-    const note = { ...(content.note as Note | null), ...more };
+    const note = { ...(content.note as Note | undefined), ...more };
     content.note = note;
     if (content.digest !== UNSAVED) this.#image.changed();
     return note;

@@ -160,7 +160,7 @@ export class Locator {
 
   /** Drops a context's answers, for one whose questions do not come again. */
   clear(context: string): void {
-    this.#image.answers.context(context).answers.clear();
+    this.#image.answers.clear(this.#image.answers.context(context));
   }
 
   /** Has manifests and symlinks looked at again, except for the scopes of the folders that `keeps` names. */

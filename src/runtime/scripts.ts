@@ -12,12 +12,13 @@ const { createCachedData, runInThisContext } = Script.prototype;
 const NodeScript = Script;
 const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
 
-export type CreateScript = (text: string, filename: string, cachedData: Buffer | undefined) => Script;
+export type CreateScript = (text: string, filename: string, cachedData: Uint8Array | undefined) => Script;
 
 /** Turns a module's script into its value, with V8's saved code where the image has it. */
 export class Scripts {
   readonly #image: Image;
   readonly #create: CreateScript;
+  #compiled = 0;
 
   constructor(image: Image, createScript: CreateScript = create) {
     this.#image = image;
@@ -66,7 +67,7 @@ export class Scripts {
     // Code is stamped with V8's flags at the time of saving. If the program has set one since, no start could use it.
     const code = (): Buffer | undefined =>
       cachedDataVersionTag() === flags ? Reflect.apply(createCachedData, script, []) : undefined;
-    unit.fresh = { text, code };
+    unit.fresh = { text, code, order: this.#compiled++ };
     this.#image.changed();
   }
 }
@@ -76,7 +77,7 @@ function unitOf({ units }: Content, key: string): Unit | undefined {
   return undefined;
 }
 
-function create(text: string, filename: string, code: Buffer | undefined): Script {
+function create(text: string, filename: string, code: Uint8Array | undefined): Script {
   const cachedData = code && (nodeMajor > 20 || keepsImport(text)) ? code : undefined;
   return new NodeScript(text, { filename, lineOffset: -WRAPPER_LINES, cachedData, importModuleDynamically });
 }
