@@ -20,7 +20,7 @@ export class CoreModules {
 
   /** With or without `node:`. */
   has(id: string): boolean {
-    return id[0] !== '.' && (this.#exports.has(id) || node.isBuiltin(id) || this.isAdded(id));
+    return id[0] !== '.' && id[0] !== '/' && (this.#exports.has(id) || node.isBuiltin(id) || this.isAdded(id));
   }
 
   isAdded(id: string): boolean {

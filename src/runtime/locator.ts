@@ -1,6 +1,5 @@
-import { resolve, sep } from 'node:path';
+import { dirname, isAbsolute, resolve, sep } from 'node:path';
 import type { Probe } from '../files/files.js';
-import { folderName } from '../files/names.js';
 import type { Flags } from '../host/flags.js';
 import type { Context } from '../image/answers.js';
 import type { Image } from '../image/image.js';
@@ -21,9 +20,25 @@ export interface Folder {
   modulePaths: readonly string[] | undefined;
   scope: Scope | undefined;
   /** The answers to `require` from here, while `require.extensions` has these keys. */
-  extensions: string;
+  extensions: Extensions | undefined;
   requires: Context | undefined;
   imports: Context | undefined;
+}
+
+/** What follows from a file's name alone. */
+export interface FileName {
+  readonly folder: Folder;
+  readonly isAbsolute: boolean;
+  /** From the last dot that does not begin the name. */
+  readonly extension: string;
+  /** It has a longer extension too, such as `.test.js`. */
+  readonly hasMoreDots: boolean;
+}
+
+/** The keys of `require.extensions`. The same object stands for them until they change. */
+export interface Extensions {
+  readonly list: readonly string[];
+  readonly key: string;
 }
 
 const NOT_FOUND = '';
@@ -35,7 +50,8 @@ export class Locator {
   readonly #flags: Flags;
   readonly #isCore: (name: string) => boolean;
   readonly #folders = new Map<string, Folder>();
-  readonly #foldersByFile = new Map<string, Folder>();
+  readonly #names = new Map<string, FileName>();
+  readonly #scopes = new Map<string, Scope>();
   #resolver: Resolver | undefined;
   #question: { probe: Probe; discard(): void } | undefined;
 
@@ -53,7 +69,7 @@ export class Locator {
         path,
         modulePaths: undefined,
         scope: undefined,
-        extensions: '',
+        extensions: undefined,
         requires: undefined,
         imports: undefined,
       };
@@ -62,14 +78,28 @@ export class Locator {
     return folder;
   }
 
+  nameOf(filename: string): FileName {
+    let name = this.#names.get(filename);
+    if (name === undefined) {
+      const end = filename.lastIndexOf('/');
+      const isPlain = sep === '/' && end > 1 && end < filename.length - 1;
+      const dot = filename.indexOf('.', (isPlain ? end : filename.lastIndexOf(sep)) + 2);
+      const isJs = dot === filename.length - 3 && filename.endsWith('.js');
+      const lastDot = isJs || dot === -1 ? dot : filename.lastIndexOf('.');
+      name = {
+        folder: this.folder(isPlain ? filename.slice(0, end) : dirname(filename)),
+        isAbsolute: sep === '/' ? filename[0] === '/' : isAbsolute(filename),
+        extension: isJs ? '.js' : dot === -1 ? '' : filename.slice(lastDot),
+        hasMoreDots: lastDot !== dot,
+      };
+      this.#names.set(filename, name);
+    }
+    return name;
+  }
+
   /** `filename` is absolute. */
   folderOf(filename: string): Folder {
-    let folder = this.#foldersByFile.get(filename);
-    if (folder === undefined) {
-      folder = this.folder(folderName(filename));
-      this.#foldersByFile.set(filename, folder);
-    }
-    return folder;
+    return this.nameOf(filename).folder;
   }
 
   modulePaths(folder: Folder): readonly string[] {
@@ -82,21 +112,29 @@ export class Locator {
     } else {
       // A plain name adds one to its parent's, and the strings are shared.
       const above = this.modulePaths(this.folder(path.slice(0, end)));
-      folder.modulePaths = name === 'node_modules' ? above : [`${path}/node_modules`, ...above];
+      folder.modulePaths = name === 'node_modules' ? above : [`${path}/node_modules`].concat(above);
     }
     return folder.modulePaths;
   }
 
   /** The package that the folder's files are in. Like Node, a process looks once. */
   scope(folder: Folder): Scope {
-    if (folder.scope === undefined) {
-      const [type = '', path = '', name = ''] = this.answer('scope', folder.path, (resolver) => {
-        const scope = resolver.packageScope(resolve(folder.path, 'file'));
-        return scope ? `${scope.type ?? ''}\0${scope.path}\0${scope.name ?? ''}` : NOT_FOUND;
-      }).split('\0');
-      folder.scope = { type, name, path };
-    }
+    folder.scope ??= this.scopeNow(folder);
     return folder.scope;
+  }
+
+  scopeNow(folder: Folder): Scope {
+    const text = this.answer('scope', folder.path, (resolver) => {
+      const scope = resolver.packageScope(resolve(folder.path, 'file'));
+      return scope ? `${scope.type ?? ''}\0${scope.path}\0${scope.name ?? ''}` : NOT_FOUND;
+    });
+    let scope = this.#scopes.get(text);
+    if (scope === undefined) {
+      const { 0: type = '', 1: path = '', 2: name = '' } = text.split('\0');
+      scope = { type, name, path };
+      this.#scopes.set(text, scope);
+    }
+    return scope;
   }
 
   /** A `require` of a `#` import, or of the requiring package by its own name. */
@@ -109,16 +147,15 @@ export class Locator {
   }
 
   /** `findPath` in the folder itself if the request is relative, and otherwise in its usual module paths. */
-  findFrom(folder: Folder, request: string, isRelative: boolean, extensions: readonly string[]): string | undefined {
-    const key = extensions.join();
-    if (folder.requires === undefined || folder.extensions !== key) {
-      folder.extensions = key;
-      folder.requires = this.#image.answers.context(`require ${key} ${folder.path}`);
+  findFrom(folder: Folder, request: string, isRelative: boolean, extensions: Extensions): string | undefined {
+    if (folder.requires === undefined || folder.extensions !== extensions) {
+      folder.extensions = extensions;
+      folder.requires = this.#image.answers.context(`require ${extensions.key} ${folder.path}`);
     }
     const found =
       this.#image.answers.recall(folder.requires, request) ??
       this.#learn(folder.requires, request, (resolver) =>
-        resolver.findPath(request, isRelative ? [folder.path] : this.modulePaths(folder), extensions, false),
+        resolver.findPath(request, isRelative ? [folder.path] : this.modulePaths(folder), extensions.list, false),
       );
     return found || undefined;
   }

@@ -29,6 +29,7 @@ export interface ModuleClass {
   new (id?: string, parent?: Parent): CommonJsModule;
   prototype: CommonJsModule;
   _cache: Record<string, CommonJsModule | undefined>;
+  _pathCache: Record<string, string | undefined>;
   _extensions: Record<string, Extension | undefined>;
   _load(request: string, parent: Parent, isMain?: boolean, options?: unknown): unknown;
   _resolveFilename(request: string, parent: Parent, isMain?: boolean, options?: ResolveOptions): string;

@@ -1,11 +1,12 @@
 import { isAbsolute, sep } from 'node:path';
 import { mayCallImport, mayEvaluateImport } from '../../compile/import-calls.js';
 import { builtin } from '../../host/builtin.js';
-import { program, setOwn } from '../../host/realm.js';
+import { program, programArray, setOwn } from '../../host/realm.js';
 import { withoutBom } from '../../host/text.js';
 import { nodeMajor } from '../../host/version.js';
 import type { Content } from '../../image/content.js';
 import type { CommonJsFunction, ImportFunction } from '../compiler.js';
+import type { FileName } from '../locator.js';
 import { type CommonJsModule, type Extension, NodeModule, node, type Steps } from '../node-loader.js';
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
@@ -29,42 +30,54 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       return;
     }
     if (nodeMajor === 20 || !this.filename) this.filename = filename;
-    if (nodeMajor === 20 || !this.paths) this.paths = Module._nodeModulePaths(locator.folderOf(filename).path);
-    const handler = Module._extensions[extensionOf(filename)];
-    if (handler !== loadJs || Module._nodeModulePaths !== system.steps._nodeModulePaths) system.located = undefined;
+    const name = locator.nameOf(filename);
+    const isUnhooked = Module._nodeModulePaths === system.steps._nodeModulePaths;
+    if (nodeMajor === 20 || !this.paths) {
+      this.paths =
+        isUnhooked && name.isAbsolute
+          ? programArray(locator.modulePaths(name.folder))
+          : Module._nodeModulePaths(name.folder.path);
+    }
+    const handler =
+      (name.hasMoreDots && longerHandler(filename)) ||
+      (name.extension && Module._extensions[name.extension]) ||
+      Module._extensions['.js'];
+    if (handler !== loadJs || !isUnhooked) system.located = undefined;
     Reflect.apply(handler as Extension, Module._extensions, [this, filename]);
     this.loaded = true;
   }
 
-  /** The longest of the file's extensions that has a handler. */
-  function extensionOf(filename: string): string {
-    for (let dot = filename.lastIndexOf(sep) + 1; ; ) {
-      dot = filename.indexOf('.', dot + 1);
-      if (dot === -1) return '.js';
-      if (Module._extensions[filename.slice(dot)]) return filename.slice(dot);
-    }
+  /** That of the longest of the file's extensions that has one. */
+  function longerHandler(filename: string): Extension | undefined {
+    let handler: Extension | undefined;
+    for (
+      let dot = filename.indexOf('.', filename.lastIndexOf(sep) + 2);
+      !handler && dot !== -1;
+      dot = filename.indexOf('.', dot + 1)
+    )
+      handler = Module._extensions[filename.slice(dot)];
+    return handler;
   }
 
   /** The format that Node would pass to `_compile`. */
-  function formatOf(filename: string): string | undefined {
-    const name = filename.slice(filename.lastIndexOf(sep) + 2);
-    const extension = name.includes('.') ? name.slice(name.lastIndexOf('.')) : '';
+  function formatOf({ extension, folder }: FileName): string | undefined {
+    if (extension === '.js' || (extension === '' && nodeMajor >= 26)) return locator.scope(folder).type || undefined;
     if (extension === '.cjs' || extension === '.mjs') return extension === '.cjs' ? 'commonjs' : 'module';
-    const type = (): string => locator.scope(locator.folderOf(filename)).type;
-    if (extension === '.js' || (extension === '' && nodeMajor >= 26)) return type() || undefined;
     if (!stripsTypes) return undefined;
-    if (extension === '.ts') return type() ? `${type()}-typescript` : 'typescript';
+    if (extension === '.ts')
+      return locator.scope(folder).type ? `${locator.scope(folder).type}-typescript` : 'typescript';
     return extension === '.cts' ? 'commonjs-typescript' : extension === '.mts' ? 'module-typescript' : undefined;
   }
 
   function loadJs(this: unknown, module: CommonJsModule, filename: string): void {
-    if (system.nodeReads || (!isAbsolute(filename) && !embedder)) {
+    const name = locator.nameOf(filename);
+    if (system.nodeReads || (!name.isAbsolute && !embedder)) {
       Reflect.apply(node['.js'], this, [module, filename]);
       return;
     }
     if (system.located !== module) sightings.advance();
     system.located = undefined;
-    const format = formatOf(filename);
+    const format = formatOf(name);
     const isReadByHook = fs.readFileSync !== node.readFileSync && !embedder;
     const text = isReadByHook ? fs.readFileSync(filename, 'utf8') : undefined;
     const content = text === undefined ? system.read(filename) : image.contents.ofText(filename, String(text));
@@ -75,7 +88,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
       return;
     }
     const fn = prepare(module, filename, content, format, typeScript.is(filename));
-    if (fn !== undefined) execute(module, filename, fn);
+    if (fn !== undefined) execute(module, filename, name, fn);
   }
 
   function _compile(this: CommonJsModule, source: string, filename: string, format?: string): unknown {
@@ -88,7 +101,7 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
     const isAsWritten = file !== undefined || (system.nodeReads && !source.includes('//# sourceMappingURL=data:'));
     const isTypeScript = format?.endsWith('typescript') || (isAsWritten && typeScript.is(filename));
     const fn = prepare(this, filename, file ?? image.contents.ofText(filename, source), format, isTypeScript);
-    return fn && execute(this, filename, fn);
+    return fn && execute(this, filename, locator.nameOf(filename), fn);
   }
 
   /** The module's function, or undefined if the module has been loaded in another way. */
@@ -99,40 +112,46 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
     declared: string | undefined,
     isTypeScript: boolean,
   ): CommonJsFunction | undefined {
-    const { content, format } = isTypeScript
-      ? typeScript.javaScript(filename, source)
-      : { content: source, format: declared };
-    const inNode =
-      (as: string | undefined): CommonJsFunction =>
-      () =>
-        compileInNode(module, content.text(), filename, as);
-    if (system.nodeCompiles || (format !== 'module' && !embedder && isWrapperReplaced())) return inNode(format);
+    const typed = isTypeScript ? typeScript.javaScript(filename, source) : undefined;
+    const content = typed?.content ?? source;
+    const format = typed?.format ?? declared;
+    if (system.nodeCompiles || (format !== 'module' && !embedder && isWrapperReplaced()))
+      return compiledByNode(module, content, filename, format);
     if (format !== 'module') {
-      const fn = observer
-        ? during('compile', filename, undefined, () => compiler.commonJs(content, filename, importFor))
-        : compiler.commonJs(content, filename, importFor);
+      const fn = observer ? compileObserved(content, filename) : compiler.commonJs(content, filename, importFor);
       if (typeof fn === 'function') return fn;
-      // Node words the syntax error, so that it is Node's to the letter.
-      if (fn === 'invalid' || format === 'commonjs') {
-        return () => Reflect.apply(node._compile, module, [content.text(), filename, 'commonjs']);
-      }
+      if (fn === 'invalid' || format === 'commonjs') return refusedByNode(module, content, filename);
     }
-    return system.esm.require(module, filename, content) ? undefined : inNode('module');
+    return system.esm.require(module, filename, content)
+      ? undefined
+      : compiledByNode(module, content, filename, 'module');
   }
 
-  function execute(module: CommonJsModule, filename: string, fn: CommonJsFunction): unknown {
+  function compileObserved(content: Content, filename: string): ReturnType<typeof compiler.commonJs> {
+    return during('compile', filename, undefined, () => compiler.commonJs(content, filename, importFor));
+  }
+
+  function compiledByNode(
+    module: CommonJsModule,
+    content: Content,
+    filename: string,
+    format: string | undefined,
+  ): CommonJsFunction {
+    return () => compileInNode(module, content.text(), filename, format);
+  }
+
+  /** Node words the syntax error, so that it is Node's to the letter. */
+  function refusedByNode(module: CommonJsModule, content: Content, filename: string): CommonJsFunction {
+    return () => Reflect.apply(node._compile, module, [content.text(), filename, 'commonjs']);
+  }
+
+  function execute(module: CommonJsModule, filename: string, { folder }: FileName, fn: CommonJsFunction): unknown {
     const { exports } = module;
     const watcher = observer;
     module[marks.isExecuting] = true;
     watcher?.enter('execute', filename, undefined);
     try {
-      return Reflect.apply(fn, exports, [
-        exports,
-        requireFor(system, module),
-        module,
-        filename,
-        locator.folderOf(filename).path,
-      ]);
+      return Reflect.apply(fn, exports, [exports, requireFor(system, module), module, filename, folder.path]);
     } finally {
       watcher?.leave();
       module[marks.isExecuting] = false;

@@ -6,7 +6,7 @@ import { type CommonJsModule, node, type Parent, type Steps, symbolOn } from '..
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
 
-const { indexOf, push, splice } = Array.prototype;
+const { indexOf, splice } = Array.prototype;
 
 /** `Module._load`: the cache first, then core modules, then a new module. */
 export function loadStep(system: System): Steps['_load'] {
@@ -38,7 +38,8 @@ export function loadStep(system: System): Steps['_load'] {
       return standIn ? standIn.exports : cachedExports(Module._cache[known] as CommonJsModule, parent);
     }
     let filename = request;
-    if (!request.startsWith('node:')) {
+    const hasScheme = request[0] === 'n' && request.startsWith('node:');
+    if (!hasScheme) {
       filename = observer
         ? locateObserved(system, request, parent, isMain)
         : Module._resolveFilename(request, parent, isMain);
@@ -48,7 +49,7 @@ export function loadStep(system: System): Steps['_load'] {
     observer?.edge(parent?.filename ?? undefined, core.has(filename) ? `node:${withoutScheme(filename)}` : filename);
     const standIn = embedder?.required(parent, filename);
     if (standIn) return standIn.exports;
-    const cached = request.startsWith('node:') ? undefined : Module._cache[filename];
+    const cached = hasScheme ? undefined : Module._cache[filename];
     if (cached !== undefined && !marks.claim(cached)) {
       // Node's ES loader caches a module before it runs it, and only Node can tell whether that has begun.
       if (!cached.loaded && isCachedByNode(cached))
@@ -110,7 +111,10 @@ function isCachedByNode(module: CommonJsModule): boolean {
 
 function adopt(parent: Parent, module: CommonJsModule): void {
   const children = parent?.children;
-  if (children && Reflect.apply(indexOf, children, [module]) === -1) Reflect.apply(push, children, [module]);
+  if (!children) return;
+  // This realm's array methods take their slow way with the program's arrays.
+  for (let index = 0; index < children.length; index++) if (children[index] === module) return;
+  children[children.length] = module;
 }
 
 function disown(parent: Parent, module: CommonJsModule): void {

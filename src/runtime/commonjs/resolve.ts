@@ -3,11 +3,12 @@ import { builtin, withoutDeprecations } from '../../host/builtin.js';
 import { throwUnplaced } from '../../host/errors.js';
 import { programArray } from '../../host/realm.js';
 import { moduleNotFound } from '../../resolve/module-paths.js';
+import type { Extensions } from '../locator.js';
 import { NodeModule, node, type Parent, type ResolveOptions, type Steps } from '../node-loader.js';
 import type { System } from '../system.js';
+import { Repeats } from './repeats.js';
 
 const fs = builtin('node:fs');
-const DOTS = sep === '/' ? /^\.($|[./])/ : /^\.($|[./\\])/;
 const RELATIVE = sep === '/' ? /^\.\.?($|\/)/ : /^\.\.?($|[/\\])/;
 
 /** `Module._resolveFilename`, `_findPath` and `_nodeModulePaths`. */
@@ -15,6 +16,14 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
   const { Module, core, locator, flags } = system;
   const { sightings } = system.image;
   const usualConditions = ['node', 'require', 'module-sync', 'node-addons', ...flags.values('--conditions')];
+  let extensions: Extensions = { list: [], key: '' };
+  const repeats = system.embedder ? undefined : new Repeats();
+
+  function extensionsNow(): Extensions {
+    const list = Object.keys(Module._extensions);
+    if (!isSameList(list, extensions.list)) extensions = { list, key: list.join() };
+    return extensions;
+  }
 
   /** Whether the program has changed what Node's resolver sees, so that only it can answer. */
   function isNodesToAnswer(conditions: ReadonlySet<string> | undefined): boolean {
@@ -42,24 +51,34 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
   /** The whole search in one step, when no hook is there to see its parts. Null if it does not apply. */
   function findUnobserved(request: string, parent: Parent): string | undefined | null {
     if (Module._findPath !== _findPath || Module._resolveLookupPaths !== node._resolveLookupPaths) return null;
-    if (!parent?.id || typeof parent.filename !== 'string' || !isAbsolute(parent.filename)) return null;
-    const folder = locator.folderOf(parent.filename);
-    const extensions = Object.keys(Module._extensions);
-    if (DOTS.test(request) || isAbsolute(request)) return locator.findFrom(folder, request, true, extensions);
-    if (!isSameList(parent.paths, locator.modulePaths(folder))) return null;
-    const found = locator.own(request, parent.filename, folder) ?? locator.findFrom(folder, request, false, extensions);
-    if (found !== undefined) return found;
+    const filename = parent?.filename;
+    if (typeof filename !== 'string' || !parent?.id) return null;
+    const name = locator.nameOf(filename);
+    if (!name.isAbsolute) return null;
+    const { folder } = name;
+    const isPath = namesPath(request);
+    if (!isPath) {
+      if (!isSameList(parent.paths, locator.modulePaths(folder))) return null;
+      const own = locator.own(request, filename, folder);
+      if (own !== undefined) return own;
+    }
+    const known = repeats?.from(folder);
+    let found = known?.get(request);
+    if (found !== undefined && Module._cache[found] !== undefined) return found;
+    found = locator.findFrom(folder, request, isPath, extensionsNow());
+    if (found !== undefined) known?.set(request, found);
+    if (found !== undefined || isPath) return found;
     // The global folders are asked apart, since they differ from user to user while the rest of an image holds.
     const global = listOf(node._resolveLookupPaths(request, null) ?? []);
     const existing = global.filter((path) => sightings.kind(resolve(path)) === 'directory');
-    return existing.length === 0 ? undefined : locator.findPath(request, existing, extensions, false);
+    return existing.length === 0 ? undefined : locator.findPath(request, existing, extensions.list, false);
   }
 
   function find(request: string, parent: Parent, isMain: boolean | undefined, given: unknown): string | undefined {
     const paths = Array.isArray(given) ? pathsFrom(request, given) : Module._resolveLookupPaths(request, parent);
     const isFolder = !parent?.filename && (parent?.id === '<repl>' || parent?.id === 'internal/preload');
     const from = isFolder ? workingFolder() : parent?.filename;
-    if (from && isAbsolute(from) && !DOTS.test(request) && !isAbsolute(request)) {
+    if (from && isAbsolute(from) && !namesPath(request)) {
       const own = locator.own(request, from, locator.folderOf(isFolder ? `${from}file` : from));
       if (own !== undefined) return own;
     }
@@ -109,6 +128,12 @@ export function resolveSteps(system: System): Pick<Steps, '_resolveFilename' | '
   }
 
   return { _resolveFilename, _findPath, _nodeModulePaths };
+}
+
+/** Whether it is a path to Node, which takes any request that begins with two dots for one. */
+function namesPath(request: string): boolean {
+  if (request[0] !== '.') return sep === '/' ? request[0] === '/' : isAbsolute(request);
+  return request.length === 1 || request[1] === '/' || request[1] === '.' || request[1] === sep;
 }
 
 /** Copied by index: the program's own arrays may have lost their methods. */
