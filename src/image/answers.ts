@@ -14,15 +14,23 @@ const MOST_SPARE_ANSWERS = 1000;
 
 /** The answers to questions put in one setting, such as the requests made from one folder. */
 export interface Context {
+  readonly name: string;
   readonly answers: Map<string, Answer>;
   /** Where it came from, while it is unchanged. */
   row: ContextRow | undefined;
 }
 
-/** The answers that some work has rested on. `isWhole` is false if it also rested on one that was not kept. */
-export interface Grounds {
-  readonly answers: Answer[];
-  isWhole: boolean;
+/** The answers that some work has rested on. */
+export class Grounds {
+  readonly answers: Answer[] = [];
+  readonly contexts = new Set<Context>();
+  /** False if it also rested on one that was not kept. */
+  isWhole = true;
+
+  add(context: Context, answer: Answer): void {
+    this.contexts.add(context);
+    this.answers.push(answer);
+  }
 }
 
 export class Answers {
@@ -63,7 +71,7 @@ export class Answers {
     let context = this.#contexts.get(name);
     if (context !== undefined) return context;
     const row = this.#rows.get(name);
-    context = { answers: new Map(), row };
+    context = { name, answers: new Map(), row };
     this.#contexts.set(name, context);
     if (row === undefined) return context;
     const answers = JSON.parse(this.#strings.at(row[2])) as Answer[];
@@ -89,7 +97,7 @@ export class Answers {
       context.row = undefined;
       return undefined;
     }
-    this.grounds?.answers.push(answer);
+    this.grounds?.add(context, answer);
     return this.#strings.at(answer[1]);
   }
 
@@ -136,6 +144,12 @@ export class Answers {
     this.#keep(context, question, value, facts);
   }
 
+  /** Counts a context as used, without the cost of reading it. */
+  spare(name: string): void {
+    const row = this.#rows.get(name);
+    if (row !== undefined) this.#rows.set(name, [row[0], -1, row[2]]);
+  }
+
   clear(context: Context): void {
     context.answers.clear();
     context.row = undefined;
@@ -165,7 +179,7 @@ export class Answers {
     const answer: Answer = [question, this.#strings.number(value), ...facts];
     context.answers.set(question, answer);
     context.row = undefined;
-    this.grounds?.answers.push(answer);
+    this.grounds?.add(context, answer);
     this.#changed();
   }
 

@@ -68,7 +68,8 @@ export class ContainerReader {
       start = 0;
       if (!this.bytes.read(buffer, length, position)) return undefined;
     } else if (start < 0 || position + length > this.#end) {
-      const wanted = Math.max(length, Math.min(READ_AHEAD, this.bytes.size - position));
+      const isOnward = start >= 0 && position < this.#end + READ_AHEAD / 8;
+      const wanted = isOnward ? Math.max(length, Math.min(READ_AHEAD, this.bytes.size - position)) : length;
       start = 0;
       this.#start = this.#end = position;
       if (!this.bytes.read(buffer, wanted, position)) return undefined;

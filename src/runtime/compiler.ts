@@ -1,10 +1,10 @@
 import { moduleSyntaxIn, wrapCommonJs } from '../compile/commonjs.js';
 import { generate } from '../compile/esm/generate.js';
-import { type Analysis, type ModuleRecord, type Shape, Trait } from '../compile/esm/record.js';
+import type { Analysis, ModuleRecord, Shape } from '../compile/esm/record.js';
 import { mayEvaluateImport, probeImportCalls } from '../compile/import-calls.js';
 import { LONGEST_PARSED } from '../compile/syntax.js';
 import { codedError } from '../host/errors.js';
-import { type Content, UNSAVED } from '../image/content.js';
+import { type Content, digestOf, UNSAVED } from '../image/content.js';
 import type { Image } from '../image/image.js';
 import { restoreImportInFunctionText, withImporterMaker } from './function-text.js';
 import { type CreateScript, Scripts } from './scripts.js';
@@ -21,6 +21,7 @@ interface Note {
   evaluates?: true;
   exports?: readonly [names: readonly string[], reexports: readonly string[]];
   record?: ModuleRecord;
+  recordId?: string;
   /** All of it was parsed as an ES module, or it was too long to be. */
   isChecked?: true;
   /** Even its outline is too long to parse. */
@@ -76,17 +77,22 @@ export class Compiler {
     if (known !== undefined) return known;
     const record = this.#analysis(content, name)?.record;
     if (record === undefined && content.text().length > LONGEST_PARSED) this.#note(content, { isTooLong: true });
-    return record && this.#note(content, { record }).record;
+    return record && this.#note(content, { record, recordId: digestOf(JSON.stringify(record)) }).record;
+  }
+
+  /** The same for equal records, once `record` has given one. */
+  recordId(content: Content): string {
+    return (content.note as Note | undefined)?.recordId ?? '';
   }
 
   /** Whether `record` is known to fail for the source's length, which spares reading it. */
   isTooLong(content: Content): boolean {
-    return (content.note as Note | null)?.isTooLong === true;
+    return (content.note as Note | undefined)?.isTooLong === true;
   }
 
   /** A record is made from an outline, so until its script is compiled, a module may have a syntax error elsewhere. */
   hasSyntaxError(content: Content, name: string): boolean {
-    if (content.units.length > 0 || (content.note as Note | null)?.isChecked) return false;
+    if (content.units.length > 0 || (content.note as Note | undefined)?.isChecked) return false;
     const source = content.text();
     if (source.length <= LONGEST_PARSED && !this.#tools.syntax().isModule(source, name)) return true;
     this.#note(content, { isChecked: true });
@@ -97,21 +103,16 @@ export class Compiler {
     return isRemembered(url) && this.#scripts.has(content, keyOf(shape));
   }
 
-  /** The script of an ES module that was linked by `record`. Undefined if V8 refuses it. */
-  esModule(content: Content, url: string, filename: string | undefined, shape: Shape, record: ModuleRecord): unknown {
+  /** The script of an ES module that has been linked. Undefined if V8 refuses it. */
+  esModule(content: Content, url: string, filename: string | undefined, shape: Shape): unknown {
     const key = keyOf(shape);
-    if (record.traits & Trait.evaluates) this.hasEvaluators = true;
     const restored = isRemembered(url) ? this.#scripts.restore(content, key, url) : undefined;
     if (restored !== undefined) return restored;
     const analysis = this.#analysis(content, filename ?? url);
     this.#analyses.delete(content);
     if (analysis === undefined) return undefined;
-    if (content.isSpoilt && JSON.stringify(analysis.record) !== JSON.stringify(record)) {
-      throw codedError(
-        'ERR_CORELODE_CHANGED',
-        `The imports or exports of ${filename} changed after it was linked. Start again.`,
-      );
-    }
+    if (content.isSpoilt && digestOf(JSON.stringify(analysis.record)) !== this.recordId(content))
+      throw changedSinceLink(filename);
     try {
       const text = generate(content.text(), analysis, shape);
       return this.#scripts.compile(isRemembered(url) ? content : undefined, key, url, text);
@@ -153,6 +154,13 @@ export class Compiler {
     if (content.digest !== UNSAVED) this.#image.changed();
     return note;
   }
+}
+
+export function changedSinceLink(filename: string | undefined): Error {
+  return codedError(
+    'ERR_CORELODE_CHANGED',
+    `The imports or exports of ${filename} changed after it was linked. Start again.`,
+  );
 }
 
 function keyOf({ isOpen, live, late }: Shape): string {

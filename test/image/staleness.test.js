@@ -287,3 +287,17 @@ test('two files with the same text keep their own names in stack traces', (t) =>
   rmSync(app.path('a'), { recursive: true });
   sameAsNode(app, ['main.js'], { cwd: `${app.dir}-copy` });
 });
+
+for (const [name, forget] of Object.entries({
+  kept: '',
+  replaced: 'Module._pathCache = {};',
+  emptied: 'for (const key of Object.keys(Module._pathCache)) delete Module._pathCache[key];',
+})) {
+  behavesAsNode(`a loaded file that is then shadowed is found as in Node, with the path cache ${name}`, {
+    'main.js': `const fs = require('fs'), Module = require('module');
+      fs.rmSync('a.js', { force: true }); require('./a.json'); console.log(require('./a'));
+      fs.writeFileSync('a.js', "${says('js')}"); ${forget}
+      console.log(require.resolve('./a'), require('./a'));`,
+    'a.json': '"json"',
+  });
+}

@@ -1,5 +1,5 @@
 import type { ClosedScript, OpenScript, Setter } from '../../compile/esm/generate.js';
-import type { Shape } from '../../compile/esm/record.js';
+import { type Shape, Trait } from '../../compile/esm/record.js';
 import { observer } from '../observer.js';
 import { type Binding, type EsModule, NAMESPACE, UNSET } from './module.js';
 
@@ -50,7 +50,7 @@ export class Bodies {
   }
 
   readonly execute = (module: EsModule): Promise<unknown> | undefined => {
-    if (module.produce === undefined && !module.has('hasCode')) return void module.complete();
+    if (module.produce === undefined && (module.traits & Trait.hasCode) === 0) return void module.complete();
     if (mayDefer(module)) {
       module.isDeferred = true;
       return void module.complete();
@@ -72,7 +72,7 @@ export class Bodies {
     let result: Promise<unknown> | undefined;
     try {
       if (shape.isOpen) {
-        result = Reflect.apply(module.has('awaits') ? resumeAsync : resume, script, []);
+        result = Reflect.apply((module.traits & Trait.awaits) !== 0 ? resumeAsync : resume, script, []);
       } else {
         // The script may change an import as it runs, so it is connected from within, before its first statement.
         if (shape.live.length > 0) module.onConnect = () => this.#followImports(module, shape.live);
@@ -82,7 +82,7 @@ export class Bodies {
       watcher?.leave();
       this.#host.ran();
     }
-    return module.has('awaits') ? result : void module.complete();
+    return (module.traits & Trait.awaits) !== 0 ? result : void module.complete();
   }
 
   #imports(module: EsModule, late?: ReadonlySet<number>): unknown[] {
@@ -109,7 +109,7 @@ export class Bodies {
       (at: number, value: unknown) => void,
     ];
     Reflect.apply(resume, scope, []);
-    Reflect.apply(module.has('awaits') ? resumeAsync : resume, body, []);
+    Reflect.apply((module.traits & Trait.awaits) !== 0 ? resumeAsync : resume, body, []);
     module.script = body;
 
     let initialised = 0;
@@ -164,9 +164,9 @@ function follow({ module, slot }: Binding, setter: Setter, owner: EsModule | und
 function mayDefer(module: EsModule): boolean {
   const shape = module.shape as Shape;
   return (
-    module.has('inert') &&
+    (module.traits & Trait.inert) !== 0 &&
     !shape.isOpen &&
     !module.isAwaited &&
-    (shape.live.length === 0 || !module.has('readsImports'))
+    (shape.live.length === 0 || (module.traits & Trait.readsImports) === 0)
   );
 }

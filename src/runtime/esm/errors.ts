@@ -1,3 +1,4 @@
+import { Trait } from '../../compile/esm/record.js';
 import { LONGEST_PARSED } from '../../compile/syntax.js';
 import { nodeSourceHas } from '../../host/builtin.js';
 import { codedError, codeOf } from '../../host/errors.js';
@@ -152,7 +153,10 @@ export function explainMissingVariable(error: unknown, root: EsModule, scope: ()
   if (!(error instanceof program.ReferenceError)) return;
   const name = /^(require|module|exports|__filename|__dirname) is not defined$/.exec(error.message)?.[1];
   if (name === undefined) return;
-  if (root.has('awaits') && nodeSourceHas('internal/modules/esm/module_job', 'ERR_AMBIGUOUS_MODULE_SYNTAX')) {
+  if (
+    (root.traits & Trait.awaits) !== 0 &&
+    nodeSourceHas('internal/modules/esm/module_job', 'ERR_AMBIGUOUS_MODULE_SYNTAX')
+  ) {
     const isSpecific = nodeSourceHas('internal/modules/esm/module_job', INSTEAD.__dirname as string);
     error.message =
       `Cannot determine intended module format because both ${isSpecific ? `'${name}'` : 'require()'} and top-level await are present. ` +

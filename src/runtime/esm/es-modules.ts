@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers';
 import { pathToFileURL } from 'node:url';
+import { Trait } from '../../compile/esm/record.js';
 import { codedError, codeOf } from '../../host/errors.js';
 import { program, programFunction, setOwn } from '../../host/realm.js';
 import { nodeMajor, since } from '../../host/version.js';
@@ -189,7 +190,7 @@ export class EsModules {
   isAsync(root: EsModule): boolean {
     const modules = new Set([root]);
     for (const module of modules) {
-      if (module.has('awaits')) return true;
+      if ((module.traits & Trait.awaits) !== 0) return true;
       if (!module.isKnownSync) for (const dependency of module.dependencies) modules.add(dependency);
     }
     for (const module of modules) module.isKnownSync = true;
@@ -238,7 +239,7 @@ export class EsModules {
   }
 
   #importKeyword(module: EsModule): unknown {
-    if (!module.has('usesImport')) return undefined;
+    if ((module.traits & Trait.usesImport) === 0) return undefined;
     restoreImportInFunctionText();
     const keyword = (specifier: unknown, options: unknown): Promise<unknown> => this.import(specifier, options, module);
     const { url, filename } = module;

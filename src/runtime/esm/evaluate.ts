@@ -1,3 +1,4 @@
+import { Trait } from '../../compile/esm/record.js';
 import type { EsModule } from './module.js';
 
 /** Runs one module's body, and gives a promise if that awaits. */
@@ -65,7 +66,7 @@ function dependOn(module: EsModule, dependency: EsModule): void {
 }
 
 function start(module: EsModule, execute: Execute): void {
-  if (module.pendingDependencies === 0 && !module.has('awaits')) {
+  if (module.pendingDependencies === 0 && (module.traits & Trait.awaits) === 0) {
     execute(module);
     return;
   }
@@ -92,7 +93,7 @@ function fulfilled(module: EsModule, execute: Execute): void {
   for (const parent of availableAncestors(module)) {
     if (parent.status === 'evaluated') continue;
     try {
-      if (parent.has('awaits')) {
+      if ((parent.traits & Trait.awaits) !== 0) {
         executeAsync(parent, execute);
       } else {
         execute(parent);
@@ -111,7 +112,7 @@ function availableAncestors(module: EsModule): EsModule[] {
     for (const parent of each.asyncParents ?? []) {
       if (parent.failure || parent.cycleRoot.failure || --parent.pendingDependencies > 0) continue;
       available.push(parent);
-      if (!parent.has('awaits')) done.push(parent);
+      if ((parent.traits & Trait.awaits) === 0) done.push(parent);
     }
   }
   return available.sort((a, b) => a.asyncOrder - b.asyncOrder);

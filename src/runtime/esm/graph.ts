@@ -2,6 +2,7 @@ import { type Request, type Shape, Trait } from '../../compile/esm/record.js';
 import { codeOf } from '../../host/errors.js';
 import { program } from '../../host/realm.js';
 import { nodeMajor } from '../../host/version.js';
+import { Grounds } from '../../image/answers.js';
 import { withoutScheme } from '../core-modules.js';
 import type { Folder } from '../locator.js';
 import { during, observer } from '../observer.js';
@@ -11,6 +12,7 @@ import { type Attributes, checkType, NeedsNode, unlowerable } from './errors.js'
 import { filenameOf, Kinds } from './kinds.js';
 import { link } from './link.js';
 import type { EsModule } from './module.js';
+import { Plans } from './plans.js';
 
 /** Who asks for a module: an ES module, or a CommonJS one that calls `import()`. */
 export interface Importer {
@@ -25,6 +27,7 @@ export class Graph {
   readonly kinds: Kinds;
   readonly #system: System;
   readonly #bodies: Bodies;
+  readonly #plans: Plans;
   /** Like Node, a process does not try again to link what has failed to. */
   readonly #failures = new Map<string, unknown>();
   readonly #located = new WeakMap<Importer, Map<string, string>>();
@@ -34,6 +37,7 @@ export class Graph {
     this.#system = system;
     this.#bodies = bodies;
     this.kinds = new Kinds(system);
+    this.#plans = new Plans(system, this.kinds, this.modules);
   }
 
   resolve(specifier: string, { url, filename, folder }: Importer): string {
@@ -82,10 +86,7 @@ export class Graph {
       if (root.status !== 'new') return root;
       const hook = this.kinds.hookOnReads;
       if (hook !== undefined) throw new NeedsNode(`a hook on ${hook}`);
-      const found = new Map<unknown, Map<string, EsModule>>();
-      for (let index = 0; index < added.length; index++) this.#loadRequests(added[index] as EsModule, added, found);
-      const order = link(root);
-      for (let index = 0; index < order.length; index++) this.#prepare(order[index] as EsModule);
+      const order = this.#link(root, added);
       for (let index = 0; index < order.length; index++) (order[index] as EsModule).status = 'linked';
       this.#bodies.instantiate(order);
       return root;
@@ -112,11 +113,34 @@ export class Graph {
   script(module: EsModule): unknown {
     const { content, url, filename } = module;
     if (module.script !== undefined || content === undefined) return module.script;
-    const compile = (): unknown =>
-      this.#system.compiler.esModule(content, url, filename, module.shape as Shape, module.record);
+    const { compiler } = this.#system;
+    if (module.traits & Trait.evaluates) compiler.hasEvaluators = true;
+    const compile = (): unknown => compiler.esModule(content, url, filename, module.shape as Shape);
     const script = observer ? during('compile', filename ?? url, undefined, compile) : compile();
     if (script === undefined) throw unlowerable(content.text(), url, filename);
     return script;
+  }
+
+  /** Loads, links and compiles what is new under `root`. Returns it in the order in which it will run. */
+  #link(root: EsModule, added: EsModule[]): EsModule[] {
+    const { image, embedder } = this.#system;
+    const { answers } = image;
+    const isPlanned = !embedder && !this.#isWatched && root.filename !== undefined && !this.kinds.readsThroughHook;
+    const outer = answers.grounds;
+    try {
+      const planned =
+        isPlanned && this.#plans.follow(root, added, (url, attributes) => this.#get(url, attributes, added));
+      if (planned) return this.#prepare(planned);
+      const grounds = isPlanned ? new Grounds() : undefined;
+      answers.grounds = grounds;
+      const found = new Map<unknown, Map<string, EsModule>>();
+      for (let index = 0; index < added.length; index++) this.#loadRequests(added[index] as EsModule, added, found);
+      const order = this.#prepare(link(root));
+      if (grounds !== undefined) this.#plans.note(root, order, grounds);
+      return order;
+    } finally {
+      answers.grounds = outer;
+    }
   }
 
   #get(url: string, attributes: Attributes | undefined, added: EsModule[], create?: () => EsModule): EsModule {
@@ -163,12 +187,16 @@ export class Graph {
   }
 
   /** A syntax error must come before anything runs, so only a script that has compiled before can wait. */
-  #prepare(module: EsModule): void {
-    const { content, url, record } = module;
-    if (content === undefined) return;
-    if (record.traits & Trait.asserts && nodeMajor > 20) throw unlowerable(content.text(), url, module.filename);
-    if (record.traits & Trait.hasCode && !this.#system.compiler.hasEsModule(content, url, module.shape as Shape)) {
-      module.script = this.script(module);
+  #prepare(order: EsModule[]): EsModule[] {
+    const { compiler } = this.#system;
+    for (let index = 0; index < order.length; index++) {
+      const module = order[index] as EsModule;
+      const { content, url, traits } = module;
+      if (content === undefined) continue;
+      if (traits & Trait.asserts && nodeMajor > 20) throw unlowerable(content.text(), url, module.filename);
+      if (traits & Trait.hasCode && !compiler.hasEsModule(content, url, module.shape as Shape))
+        module.script = this.script(module);
     }
+    return order;
   }
 }

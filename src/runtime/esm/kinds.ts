@@ -1,12 +1,14 @@
 import { extname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Slot } from '../../compile/esm/record.js';
+import { type ModuleRecord, Slot } from '../../compile/esm/record.js';
 import { builtin, isLoaded, isNodeFunction } from '../../host/builtin.js';
 import { codedError } from '../../host/errors.js';
 import { program } from '../../host/realm.js';
 import { nodeMajor } from '../../host/version.js';
 import { Content, UNSAVED } from '../../image/content.js';
 import { parseJson } from '../commonjs/compile.js';
+import { changedSinceLink } from '../compiler.js';
+import type { Folder } from '../locator.js';
 import { type CommonJsModule, node } from '../node-loader.js';
 import type { System } from '../system.js';
 import { type Attributes, checkKeys, checkType, NeedsNode, tooLong, unlowerable } from './errors.js';
@@ -42,6 +44,26 @@ export class Kinds {
     module.filename = filename;
     module.folder = filename === undefined ? undefined : locator.folderOf(filename);
     return module;
+  }
+
+  /** The same for a plan, which knows enough of the record that reading it can wait. */
+  planned(url: string, filename: string, folder: Folder, content: Content, traits: number, recordId: string): EsModule {
+    const { compiler } = this.#system;
+    const record = (): ModuleRecord => {
+      const found = compiler.record(content, filename);
+      if (found === undefined || compiler.recordId(content) !== recordId) throw changedSinceLink(filename);
+      return found;
+    };
+    const module = new EsModule(url, record, traits);
+    module.content = content;
+    module.filename = filename;
+    module.folder = folder;
+    return module;
+  }
+
+  /** Whether `fs.readFileSync` is called for each source, as it is for a program that has replaced it. */
+  get readsThroughHook(): boolean {
+    return nodeMajor > 20 && fs.readFileSync !== node.readFileSync && !this.#system.embedder;
   }
 
   /** Whether a hook is on the reads of Node's ES loader that cannot be called from here. */
@@ -90,7 +112,7 @@ export class Kinds {
 
   #read(url: string, filename: string): Content {
     const system = this.#system;
-    if (nodeMajor === 20 || fs.readFileSync === node.readFileSync || system.embedder) return system.read(filename);
+    if (!this.readsThroughHook) return system.read(filename);
     return system.image.contents.ofText(filename, String(fs.readFileSync(new URL(url))));
   }
 
@@ -252,5 +274,10 @@ function ownValue(exports: unknown, name: string): unknown {
 }
 
 export function filenameOf(url: string): string {
-  return isPosix && url.startsWith('file:///') && !/[%?#]/.test(url) ? url.slice('file://'.length) : fileURLToPath(url);
+  return isPosix && url.startsWith('file:///') && isPlain(url) ? url.slice('file://'.length) : fileURLToPath(url);
+}
+
+/** It has no escape, query or fragment. */
+function isPlain(url: string): boolean {
+  return !url.includes('%') && !url.includes('?') && !url.includes('#');
 }

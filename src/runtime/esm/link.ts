@@ -1,10 +1,10 @@
-import { type Import, type Shape, Slot } from '../../compile/esm/record.js';
+import { type Import, type Shape, Slot, Trait } from '../../compile/esm/record.js';
 import { missingExport } from './errors.js';
 import { dependencyOf, resolveExport } from './exports.js';
 import { type Binding, type EsModule, NAMESPACE, VIEW } from './module.js';
 
 const NONE: readonly number[] = [];
-const PLAIN: Shape = { isOpen: false, live: NONE, late: NONE };
+export const PLAIN: Shape = { isOpen: false, live: NONE, late: NONE };
 
 /** Above any index, and still a small integer: one `Infinity` would have V8 lay out every module again. */
 const CLOSED = 2 ** 29;
@@ -24,6 +24,11 @@ export function link(root: EsModule): EsModule[] {
     module.shape = shapeOf(module, open);
   }
   return order;
+}
+
+/** For modules that a plan has linked. */
+export function putInOrder(modules: readonly EsModule[]): void {
+  for (let index = 0; index < modules.length; index++) (modules[index] as EsModule).order = nextOrder++;
 }
 
 /**
@@ -94,7 +99,7 @@ function bindImport(module: EsModule, entry: Import, root: EsModule): Binding {
 }
 
 function shapeOf(module: EsModule, open: ReadonlySet<EsModule>): Shape {
-  const isOpen = open.has(module) && module.has('hasCode');
+  const isOpen = open.has(module) && (module.traits & Trait.hasCode) !== 0;
   const live: number[] = [];
   const late: number[] = [];
   for (let index = 0; index < module.imports.length; index++) {

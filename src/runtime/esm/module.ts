@@ -1,5 +1,5 @@
 import type { Port, Setter } from '../../compile/esm/generate.js';
-import { type ModuleRecord, type Shape, Slot, Trait } from '../../compile/esm/record.js';
+import { type ModuleRecord, type Shape, Slot } from '../../compile/esm/record.js';
 import type { Content } from '../../image/content.js';
 import type { Folder } from '../locator.js';
 
@@ -23,7 +23,9 @@ const ignore: Setter = () => {};
 /** One instance of a module, as `import` sees it: an ES module, or a CommonJS, JSON or core module in that guise. */
 export class EsModule implements Port {
   readonly url: string;
-  readonly record: ModuleRecord;
+  /** Those of its record, which a module that was linked by a plan may never need to read. */
+  readonly traits: number;
+  #record: ModuleRecord | (() => ModuleRecord);
   /** Both are undefined unless it is a file. */
   filename: string | undefined = undefined;
   folder: Folder | undefined = undefined;
@@ -78,13 +80,15 @@ export class EsModule implements Port {
   #followers: Map<number, Set<Setter>> | undefined;
   #waiting: Map<number, (() => void)[]> | undefined;
 
-  constructor(url: string, record: ModuleRecord) {
+  constructor(url: string, record: ModuleRecord | (() => ModuleRecord), traits = (record as ModuleRecord).traits) {
     this.url = url;
-    this.record = record;
+    this.#record = record;
+    this.traits = traits;
   }
 
-  has(trait: keyof typeof Trait): boolean {
-    return (this.record.traits & Trait[trait]) !== 0;
+  get record(): ModuleRecord {
+    if (typeof this.#record === 'function') this.#record = this.#record();
+    return this.#record;
   }
 
   /** Whether the slot may get another value from now on. */
