@@ -16,7 +16,7 @@ export function codedError(code: string, message: string, kind: ErrorKind = 'Err
   return withCode(error, code, details);
 }
 
-const withCodeShown = programFunction(function (this: CodedError): string {
+const withCodeShown = /* @__PURE__ */ programFunction(function (this: CodedError): string {
   return `${this.name} [${this.code}]: ${this.message}`;
 });
 

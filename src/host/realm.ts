@@ -1,13 +1,6 @@
 import { runInThisContext } from 'node:vm';
 
-/**
- * The loader runs in a realm of its own, so a program may overwrite any built-in prototype without harming it.
- * Whatever the program receives (errors, arrays, promises, parsed JSON) must be made from these instead,
- * which are the program's own built-ins as they were at start-up.
- */
-export const program = runInThisContext(
-  '({ global: globalThis, Array, Error, Function, Object, Promise, RangeError, ReferenceError, String, SyntaxError, TypeError, parseJson: JSON.parse })',
-) as {
+interface Program {
   readonly global: typeof globalThis;
   readonly Array: ArrayConstructor;
   readonly Error: ErrorConstructor;
@@ -20,7 +13,26 @@ export const program = runInThisContext(
   readonly SyntaxError: SyntaxErrorConstructor;
   readonly TypeError: TypeErrorConstructor;
   readonly parseJson: (text: string) => unknown;
-};
+}
+
+/** Under this key, a tool that is loaded later into the loader's realm finds `program`. */
+export const PROGRAM: unique symbol = /* @__PURE__ */ Symbol.for('corelode.program');
+
+/**
+ * The loader runs in a realm of its own, so a program may overwrite any built-in prototype without harming it.
+ * Whatever the program receives (errors, arrays, promises, parsed JSON) must be made from these instead,
+ * which are the program's own built-ins as they were at start-up.
+ */
+export const program: Program = /* @__PURE__ */ builtIns();
+
+function builtIns(): Program {
+  return (
+    Reflect.get(globalThis, PROGRAM) ??
+    runInThisContext(
+      '({ global: globalThis, Array, Error, Function, Object, Promise, RangeError, ReferenceError, String, SyntaxError, TypeError, parseJson: JSON.parse })',
+    )
+  );
+}
 
 /** A copy of `items` that is an array to the program. */
 export function programArray<T>(items: readonly T[]): T[] {

@@ -5,6 +5,7 @@ import { disk } from '../../files/disk.js';
 import { FilesProbe } from '../../files/probe.js';
 import { builtin } from '../../host/builtin.js';
 import { plainError } from '../../host/errors.js';
+import { PROGRAM, program } from '../../host/realm.js';
 import type { Resolver, ResolverOptions } from '../../resolve/resolver.js';
 import { node } from '../../runtime/node-loader.js';
 import { during } from '../../runtime/observer.js';
@@ -20,9 +21,9 @@ const { dlopen } = process;
 export function evaluateTool<T>(text: string, name: string): T {
   const realm = globalThis;
   const script = new Script(text, { filename: `${FRAME_NAME}/${name}` });
-  const bundle = (
-    builtin('node:vm').isContext(realm) ? script.runInContext(realm) : script.runInThisContext()
-  ) as Bundle;
+  const isOwnRealm = builtin('node:vm').isContext(realm);
+  if (isOwnRealm) Reflect.set(realm, PROGRAM, program);
+  const bundle = (isOwnRealm ? script.runInContext(realm) : script.runInThisContext()) as Bundle;
   return bundle(builtin, process, Buffer, URL) as T;
 }
 
