@@ -1,4 +1,5 @@
 import { Script } from 'node:vm';
+import { attempt } from '../host/attempt.js';
 import { nodeMajor } from '../host/version.js';
 
 /**
@@ -76,12 +77,7 @@ export function withImportsAs(source: string, offsets: readonly number[], word: 
 }
 
 function compilesWith(source: string, offsets: readonly number[], word: string): boolean {
-  try {
-    new Script(`function probe() {\n${withImportsAs(source, offsets, word)}\n}`);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => new Script(`function probe() {\n${withImportsAs(source, offsets, word)}\n}`)) !== undefined;
 }
 
 function placesInCode(source: string, pattern: RegExp): number[] {

@@ -1,4 +1,5 @@
 import * as path from 'node:path';
+import { attempt } from '../host/attempt.js';
 import type { EntryType, FileSystem } from './file-system.js';
 import type { Kind, Probe } from './files.js';
 
@@ -148,6 +149,7 @@ export class CachedProbe implements Probe {
     folder.looks ??= new Map();
     let type = folder.looks.get(name);
     if (type === undefined) {
+      // To Node's loader, what cannot be examined is not there.
       type = attempt(() => this.#fs.lstatSync(path.join(folder.path, name), QUIET)) ?? null;
       folder.looks.set(name, type);
     }
@@ -156,7 +158,7 @@ export class CachedProbe implements Probe {
 
   #list(folder: Folder): Folder['listing'] {
     const entries = attempt(() => this.#fs.readdirSync(folder.path, TYPED));
-    if (entries === null) return null;
+    if (entries === undefined) return null;
     const listing: Folder['listing'] = new Map();
     entries.forEach((entry) => {
       listing.set(entry.name.toLowerCase(), entry.isFile() ? entry.name : entry);
@@ -168,18 +170,9 @@ export class CachedProbe implements Probe {
     folder.contents ??= new Map();
     let content = folder.contents.get(name);
     if (content === undefined) {
-      content = attempt(() => (isLink ? this.#fs.readlinkSync(real) : this.#fs.readFileSync(real, 'utf8')));
+      content = attempt(() => (isLink ? this.#fs.readlinkSync(real) : this.#fs.readFileSync(real, 'utf8'))) ?? null;
       folder.contents.set(name, content);
     }
     return content;
-  }
-}
-
-/** To Node's loader, what cannot be examined is not there. */
-function attempt<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
   }
 }

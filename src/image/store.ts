@@ -13,6 +13,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { attempt } from '../host/attempt.js';
 import { builtin } from '../host/builtin.js';
 import { debug } from '../host/debug.js';
 import { codeOf } from '../host/errors.js';
@@ -61,7 +62,7 @@ export class StoredFile {
   }
 
   close(): void {
-    quietly(() => fs.closeSync(this.#descriptor));
+    attempt(() => fs.closeSync(this.#descriptor));
   }
 }
 
@@ -101,7 +102,7 @@ export class Store {
     const stats = fs.fstatSync(descriptor);
     if (isOurs(stats) && (stats.mode & othersWrite) === 0) {
       // The store is trimmed by time of last use, which few file systems keep up by themselves.
-      if (isUse) quietly(() => fs.futimesSync(descriptor, Date.now() / 1000, stats.mtimeMs / 1000));
+      if (isUse) attempt(() => fs.futimesSync(descriptor, Date.now() / 1000, stats.mtimeMs / 1000));
       return new StoredFile(descriptor, stats.size);
     }
     debug?.(`ignoring ${name}: another user could have written it`);
@@ -122,7 +123,7 @@ export class Store {
       return file;
     } catch (error) {
       file.close();
-      quietly(() => fs.unlinkSync(temporary));
+      attempt(() => fs.unlinkSync(temporary));
       throw error;
     }
   }
@@ -146,14 +147,6 @@ function isOurs({ uid }: Stats): boolean {
   return uid === 0 || uid === process.geteuid?.();
 }
 
-function quietly(action: () => void): void {
-  try {
-    action();
-  } catch {
-    // A read-only store, or a file that another process has just removed.
-  }
-}
-
 /** A short name for `text`. Whatever is stored under it also holds `text`, so a collision only costs a rebuild. */
 export function shortHash(text: string): string {
   let hash = 0x811c9dc5;
@@ -164,7 +157,7 @@ export function shortHash(text: string): string {
 /** Names the exact Node build, since V8's own check of saved code does not tell two builds of one version apart. */
 export function nodeBuild(): string {
   let size = 0;
-  quietly(() => {
+  attempt(() => {
     size = fs.statSync(process.execPath).size;
   });
   return `${process.version} ${process.arch} ${process.versions.v8} ${size}`;

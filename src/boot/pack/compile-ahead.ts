@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { disk } from '../../files/disk.js';
+import { attempt } from '../../host/attempt.js';
 import type { System } from '../../runtime/system.js';
 import { ROOT } from './mount.js';
 
@@ -11,6 +12,7 @@ export type Plan = [place: string, kind: 'commonjs' | 'module', requires: string
 export function compileAhead(system: System, entry: string, planFile: string): void {
   const { Module, compiler, image, typeScript } = system;
   Module._findPath(entry, null, true);
+  // What fails here fails again when the app asks for it, which it may never do.
   attempt(() => Module._resolveFilename(entry, null, true));
   for (const [place, kind, requires] of JSON.parse(disk.readText(planFile)) as Plan) {
     const file = join(ROOT, place);
@@ -29,11 +31,4 @@ export function compileAhead(system: System, entry: string, planFile: string): v
   for (const { kind, filename } of system.esm.graph.modules.values()) {
     if (kind === 'commonjs' && filename !== undefined) attempt(() => Module._resolveFilename(filename, null));
   }
-}
-
-/** What fails here fails again when the app asks for it, which it may never do. */
-function attempt(step: () => unknown): void {
-  try {
-    step();
-  } catch {}
 }

@@ -1,8 +1,10 @@
 // Joins TypeScript's resolution and its transform, which know nothing of each other.
+
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parse as lex } from 'cjs-module-lexer';
 import { type Format, type Transformed, type TypeScriptTools, transformTypeScript } from '../../compile/typescript.js';
 import type { Probe } from '../../files/files.js';
+import { attempt } from '../../host/attempt.js';
 import { codeOf } from '../../host/errors.js';
 import type { RequestKind } from '../../resolve/context.js';
 import type { Resolver } from '../../resolve/resolver.js';
@@ -77,6 +79,7 @@ export function commonJsNames(
   code: string,
   follow: (request: string, parent: string) => readonly [file: string, code: string | undefined],
 ): Set<string> | undefined {
+  // What fails here fails again, and is reported, if the program reaches it.
   const first = attempt(() => lex(code));
   if (first === undefined) return undefined;
   const lexed = new Map([[file, first]]);
@@ -88,13 +91,4 @@ export function commonJsNames(
     }
   }
   return new Set([...lexed.values()].flatMap(({ exports }) => exports));
-}
-
-/** What fails here fails again, and is reported, if the program reaches it. */
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { OxcError } from 'oxc-parser';
 import { invalidSyntax } from '../../compile/typescript/syntax-error.js';
+import { attempt } from '../../host/attempt.js';
 import type { Failure } from '../../runtime/system.js';
 import { isInPackage } from './packages.js';
 import type { Parse } from './pool.js';
@@ -45,7 +46,7 @@ export function placeOf(
 export function syntaxErrorIn(file: string, text: string, parse: Parse): Error | undefined {
   if (!/\.m?js$/.test(file)) return undefined;
   const faultAs = (sourceType: 'module' | 'commonjs'): OxcError | undefined =>
-    parse(file, text, { sourceType, showSemanticErrors: true }).errors[0];
+    attempt(() => parse(file, text, { sourceType, showSemanticErrors: true }).errors[0]);
   const fault = faultAs('module');
   return fault && (file.endsWith('.mjs') || faultAs('commonjs')) && invalidSyntax(fault, file, text);
 }

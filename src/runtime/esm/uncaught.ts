@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { disk } from '../../files/disk.js';
 import { builtin } from '../../host/builtin.js';
 import { throwUnplaced } from '../../host/errors.js';
-import { program } from '../../host/realm.js';
+import { program, programFunction } from '../../host/realm.js';
 
 type Fatal = (error: unknown, fromPromise: boolean) => boolean;
 
@@ -11,6 +11,12 @@ const internals = process as unknown as { _fatalException: Fatal; reallyExit(cod
 const write = writeSync;
 let thrown: { error: unknown; fromPromise: boolean } | undefined;
 let isWatching = false;
+
+/** Puts `handle` where Node takes an uncaught error. `next` gives it to the program, and says whether that handled it. */
+export function aroundFatalErrors(handle: (error: unknown, fromPromise: boolean, next: Fatal) => boolean): void {
+  const next = internals._fatalException;
+  internals._fatalException = programFunction<Fatal>((error, fromPromise) => handle(error, fromPromise, next));
+}
 
 /**
  * Throws a module's remembered error. Should nothing catch it, Node would show this line above it, so it is told not
@@ -20,8 +26,7 @@ export function rethrow(error: unknown, fromPromise = false): never {
   thrown = { error, fromPromise };
   if (!isWatching) {
     isWatching = true;
-    const fatal = internals._fatalException;
-    internals._fatalException = (uncaught, origin): boolean => {
+    aroundFatalErrors((uncaught, origin, fatal): boolean => {
       const ours = thrown !== undefined && Object.is(thrown.error, uncaught) ? thrown : undefined;
       const isHandled = fatal(uncaught, origin || ours?.fromPromise === true);
       if (isHandled || !ours || origin) return isHandled;
@@ -30,7 +35,7 @@ export function rethrow(error: unknown, fromPromise = false): never {
       // place of an error in parsing.
       const isFromParser = uncaught instanceof program.SyntaxError && !uncaught.stack?.startsWith('file:');
       return ours.fromPromise && !isFromParser && exitWithError(uncaught);
-    };
+    });
   }
   return throwUnplaced(error);
 }
