@@ -8,7 +8,7 @@ import { nodeMajor } from '../host/version.js';
  */
 export const IMPORT = '\u00efmport';
 
-/** Stands for `Function` where that only makes a way to call `import()`. */
+/** Stands for `Function` where that makes code which calls `import()`. */
 export const IMPORTER = `${IMPORT}.F`;
 
 /** How code that is compiled to CommonJS keeps an `import()` from its compiler. Many tools start with one. */
@@ -61,7 +61,16 @@ export function withOwnImporters(source: string): string | undefined {
   const places = placesInCode(source, MADE_IMPORTER);
   if (places.length * source.length > MOST_PROBED) return undefined;
   const calls = places.filter((place) => !compilesWith(source, [place], '@'));
-  return calls.length === 0 ? undefined : withImportsAs(source, calls, IMPORTER);
+  const imports = calls.map((call) => source.indexOf('return import(', call) + 'return '.length);
+  return calls.length === 0 ? undefined : withOwnImports(source, calls, imports);
+}
+
+/**
+ * Points evaluated code at its module's own `import()`. `makers` are the ascending offsets of the `Function`s that make
+ * such code, and `imports` those of the keyword in its text. A direct `eval` needs no maker.
+ */
+export function withOwnImports(source: string, makers: readonly number[], imports: readonly number[]): string {
+  return withImportsAs(withImportsAs(source, makers, IMPORTER), imports, IMPORT);
 }
 
 /** `source` with `word` written over it at each of the ascending offsets, and no shebang. */

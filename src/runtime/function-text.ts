@@ -21,11 +21,12 @@ export function restoreImportInFunctionText(): void {
   Reflect.set(prototype, 'toString', restoring);
 }
 
-/** Gives a CommonJS module's `import` the member that `IMPORTER` names. */
+/** Gives a module's `import` the member that `IMPORTER` names. */
 export function withImporterMaker<T extends object>(keyword: T): T {
-  function F(parameter: string, body: string): unknown {
-    const text = `return function anonymous(${parameter}\n) {\n${body.replace('import', IMPORT)}\n}`;
-    return new program.Function(IMPORT, text)(keyword);
+  function F(...parts: unknown[]): unknown {
+    // The real one converts the parts, and refuses what is no function.
+    const made = Reflect.construct(program.Function, parts) as () => void;
+    return new program.Function(IMPORT, `return ${Function.prototype.toString.call(made)}`)(keyword);
   }
   return Object.assign(keyword, { F });
 }

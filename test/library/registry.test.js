@@ -160,18 +160,19 @@ test('import() in evaluated text reaches the registry, or else is refused', asyn
     eval('import(' + '"./" + name)'),
     (0, eval)('import("./count.mjs")'),
   ]`;
-  const rest = `const name = 'count.mjs', text = "new Function('return import(x)')", code = ['return im', 'port("./count.mjs")'].join('');`;
+  const rest = `const make = () => new Function('return import(x)'), name = 'count.mjs', text = "new Function('return import(x)')", code = ['return im', 'port("./count.mjs")'].join('');`;
   const { registry } = registryOn(t, {
     ...COUNTERS,
-    'a.cjs': `// é\n${rest} module.exports = { ways: ${ways}, text, computed: new Function(code) }`,
-    'a.mjs': `${rest} export const ways = ${ways}, computed = new Function(code); export { text }`,
-    'a.mts': `${rest} export const ways: unknown[] = ${ways}, computed = new Function(code); export { text }`,
+    'a.cjs': `// é\n${rest} module.exports = { ways: ${ways}, text, make, computed: new Function(code) }`,
+    'a.mjs': `${rest} export const ways = ${ways}, computed = new Function(code); export { text, make }`,
+    'a.mts': `${rest} export const ways: unknown[] = ${ways}, computed = new Function(code); export { text, make }`,
   });
   const count = await registry.import('./count.mjs');
   for (const file of ['./a.cjs', './a.mjs', './a.mts']) {
-    const { ways, text, computed } = registry.require(file);
+    const { ways, text, make, computed } = registry.require(file);
     for (const way of ways) assert.equal(await way, count);
     assert.equal(text, "new Function('return import(x)')");
+    assert.match(String(make), /^\(\) => new Function\((['"])return import\(x\)\1\)$/);
     await assert.rejects(computed(), { code: 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING' });
   }
 });

@@ -1,4 +1,5 @@
 import type { Node, parseSync } from 'oxc-parser';
+import { IMPORTER, withImportsAs, withOwnImports } from '../../compile/import-calls.js';
 import { eachChild } from '../../compile/scopes.js';
 import { Content, digestOf } from '../../image/content.js';
 
@@ -6,16 +7,12 @@ const EVALUATED_IMPORT = /\b(?:eval|Function)[\s)]*\(\s*['"`][\s\S]{0,200}?\bimp
 const IMPORT_CALL = /(?<![\w$.])import(?=\s*\()/g;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
-// Each is as long as the word that it replaces, so columns hold.
-const IMPORT = '\u00ecmport';
-const FUNCTION = 'F\u00fcnction';
+/** Stands for an indirect `eval`, and is as long, so that columns hold. */
 const EVAL = '\u00e8val';
 
-/** Hoisted from the end of the file. Their `import()` is the module's own, and so the registry's. */
-const HELPERS = `
-;function ${IMPORT}(s, o) { return import(s, o); }
-function ${FUNCTION}(...a) { return globalThis.Function('${IMPORT}', 'return ' + globalThis.Function(...a))(${IMPORT}); }
-function ${EVAL}(t) { return globalThis.Function('${IMPORT}', 'return eval(arguments[1])')(${IMPORT}, t); }
+/** Goes at the end of the file. Its `import()` makes sure that the module is given the keyword. */
+const HELPER = `
+;function ${EVAL}(text) { return ${IMPORTER}('return eval(arguments[0])')(text); } () => import('');
 `;
 
 /**
@@ -43,7 +40,9 @@ export class EvaluatedImports {
 
   #rewrite(source: string, filename: string): string | undefined {
     if (!EVALUATED_IMPORT.test(source)) return undefined;
-    const words = new Map<number, string>();
+    const imports: number[] = [];
+    const makers: number[] = [];
+    const evals: number[] = [];
     const nodes: Node[] = [this.#parse(filename, source, { sourceType: 'unambiguous', preserveParens: false }).program];
     for (const node of nodes) {
       eachChild(node, (child) => nodes.push(child));
@@ -56,13 +55,13 @@ export class EvaluatedImports {
         .flatMap(({ start, end }) =>
           Array.from(source.slice(start, end).matchAll(IMPORT_CALL), ({ index }) => start + index),
         );
-      for (const offset of calls) words.set(offset, IMPORT);
-      // A direct `eval` sees the helper as it is.
+      imports.push(...calls);
       if (calls.length > 0 && (callee.name === 'Function' || isIndirect))
-        words.set(callee.start, callee.name === 'eval' ? EVAL : FUNCTION);
+        (callee.name === 'eval' ? evals : makers).push(callee.start);
     }
-    if (words.size === 0) return undefined;
-    return source.replace(/import|Function|eval/g, (word, offset: number) => words.get(offset) ?? word) + HELPERS;
+    if (imports.length === 0) return undefined;
+    for (const offsets of [imports, makers, evals]) offsets.sort((a, b) => a - b);
+    return withImportsAs(withOwnImports(source, makers, imports), evals, EVAL) + HELPER;
   }
 }
 

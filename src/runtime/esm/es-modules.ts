@@ -8,7 +8,7 @@ import { nodeMajor, since } from '../../host/version.js';
 import type { Content } from '../../image/content.js';
 import { requireStack } from '../commonjs/resolve.js';
 import type { ImportFunction } from '../compiler.js';
-import { restoreImportInFunctionText } from '../function-text.js';
+import { restoreImportInFunctionText, withImporterMaker } from '../function-text.js';
 import type { CommonJsModule } from '../node-loader.js';
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
@@ -251,7 +251,7 @@ export class EsModules {
     };
     Object.assign(meta, { resolve: programFunction(resolve), url });
     this.onMeta?.(meta, module);
-    return Object.assign(keyword, { meta });
+    return Object.assign(withImporterMaker(keyword), { meta });
   }
 
   #resolveForMeta(specifier: string, module: EsModule): string {
