@@ -41,6 +41,25 @@ for (const [way, reach] of Object.entries(WAYS)) {
   );
 
   behavesAsNode(
+    `${way}: so do modules with a query or a fragment, and from data: URLs`,
+    {
+      'main.mjs': `import { count } from './a.mjs?static';
+        const ids = ['./a.mjs?1', './a.mjs#2', './b.cjs?1', './waits.mjs?1', './fails.mjs?1', 'data:text/javascript,console.log("data")'];
+        const before = [];
+        for (const id of ids) before.push(await import(id).catch((error) => error));
+        ${reach}
+        for (const id of ids) console.log(id, before.includes(await load(id).catch((error) => error)));
+        (await load('./a.mjs?static')).bump();
+        console.log(count, (await load('./a.mjs')).count, new URL('file:///a').href);`,
+      'a.mjs': 'console.log(import.meta.url); export let count = 0; export const bump = () => count++;',
+      'b.cjs': 'console.log("b");',
+      'waits.mjs': 'console.log(await "waits");',
+      'fails.mjs': 'console.log("fails"); throw new Error("failed");',
+    },
+    { args },
+  );
+
+  behavesAsNode(
     `${way}: a module that is still awaiting is waited for`,
     {
       'main.mjs': `const slow = import('./slow.mjs'); await new Promise((resolve) => { globalThis.started = resolve; });

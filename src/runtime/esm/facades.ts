@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Setter } from '../../compile/esm/generate.js';
+import { attempt } from '../../host/attempt.js';
 import { NodeModule, runInNode, symbolOn } from '../node-loader.js';
 import type { Bodies } from './bodies.js';
 import { namespaceEntries } from './exports.js';
@@ -47,13 +48,12 @@ export class Facades {
       keep(namespaceFromNode(`export * as it from ${JSON.stringify(module.url)}`, unusedName('/')).it as object);
       return;
     }
-    const filename = isOwn && this.#mayPublish(module) ? module.filename : undefined;
-    if (filename !== undefined) this.#published.add(module);
+    const isPublic = isOwn && this.#mayPublish(module);
+    if (isPublic) this.#published.add(module);
+    const text = facadeText(entries, (set) => (entries.length > 0 ? `v0=${set}` : ''));
     // The first export starts out as the way in, and is then overwritten like the rest.
-    const namespace = namespaceFromNode(
-      facadeText(entries, (set) => (entries.length > 0 ? `v0=${set}` : '')),
-      filename ?? unusedName('/'),
-    );
+    const run = (filename: string): Record<string, unknown> => namespaceFromNode(text, filename);
+    const namespace = isPublic ? underUrlOf(module, run) : run(unusedName('/'));
     const set = namespace[entries[0]?.[0] ?? ''] as (index: number, value: unknown) => void;
     if (entries.length > 0) set(0, undefined);
     keep(namespace);
@@ -96,15 +96,9 @@ export class Facades {
   #publishCall(module: EsModule, entries: readonly Entry[], keyword: string, call: (set: never) => unknown): void {
     if (this.#calls.length === 0) Object.defineProperty(NodeModule, Symbol.for(CALLS), { value: this.#calls });
     const callee = `M[Symbol.for("${CALLS}")][${this.#calls.push(call) - 1}]`;
-    try {
-      runInNode(
-        facadeText(entries, (set) => `import M from "node:module";${keyword} ${callee}(${set})`),
-        module.filename as string,
-        'module',
-      );
-    } catch {
-      // It has failed, as it should, or is refused for awaiting. Either way Node now holds it.
-    }
+    const text = facadeText(entries, (set) => `import M from "node:module";${keyword} ${callee}(${set})`);
+    // It fails, as it should, or is refused for awaiting. Either way Node now holds it.
+    attempt(() => underUrlOf(module, (filename) => runInNode(text, filename, 'module')));
   }
 
   #fill(entries: readonly Entry[], set: (index: number, value: unknown) => void): void {
@@ -118,7 +112,29 @@ export class Facades {
 
   #mayPublish({ filename, url, kind }: EsModule): boolean {
     // Node keeps JSON modules apart, and finds their values in `require.cache`.
-    return !this.#isClosed && filename !== undefined && kind !== 'json' && pathToFileURL(filename).href === url;
+    return !this.#isClosed && kind !== 'json' && (filename !== undefined || url.startsWith('data:'));
+  }
+}
+
+/**
+ * Has `run` give Node a module that it keeps under this one's URL. Node takes only a file's name, and reads the `href`
+ * of that name's URL. So for a URL that no name leads to, as with a query or `data:`, that one read is answered here.
+ */
+function underUrlOf<T>({ url, filename }: EsModule, run: (filename: string) => T): T {
+  if (filename !== undefined && pathToFileURL(filename).href === url) return run(filename);
+  const name = unusedName('/');
+  const standIn = pathToFileURL(name).href;
+  const href = Object.getOwnPropertyDescriptor(URL.prototype, 'href') as PropertyDescriptor;
+  Reflect.defineProperty(URL.prototype, 'href', {
+    get(): unknown {
+      const real: unknown = Reflect.apply(href.get as () => string, this, []);
+      return real === standIn ? url : real;
+    },
+  });
+  try {
+    return run(name);
+  } finally {
+    Reflect.defineProperty(URL.prototype, 'href', href);
   }
 }
 
