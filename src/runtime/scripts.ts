@@ -6,7 +6,7 @@ import { program } from '../host/realm.js';
 import { nodeMajor } from '../host/version.js';
 import type { Content, Unit } from '../image/content.js';
 import type { Image } from '../image/image.js';
-import { registerSourceMap } from './source-maps.js';
+import { SourceMaps } from './source-maps.js';
 
 const { createCachedData, runInThisContext } = Script.prototype;
 const NodeScript = Script;
@@ -19,6 +19,7 @@ export class Scripts {
   readonly #image: Image;
   readonly #create: CreateScript;
   #compiled = 0;
+  readonly #maps = new SourceMaps();
 
   constructor(image: Image, createScript: CreateScript = create) {
     this.#image = image;
@@ -34,6 +35,7 @@ export class Scripts {
   /** The value of the script that was made from `content` under this key, if the image or this process has it. */
   restore(content: Content, key: string, filename: string): unknown {
     const unit = unitOf(content, key);
+    if (unit?.value !== undefined) this.#maps.use(unit.value as object, filename);
     if (unit?.value !== undefined || unit?.saved === undefined) return unit?.value;
     const found = this.#image.read(unit.saved);
     if (found === undefined) {
@@ -43,14 +45,14 @@ export class Scripts {
     const script = this.#create(found.text, filename, found.code);
     if (script.cachedDataRejected) this.#keep(unit, script, found.text);
     debug?.(script.cachedDataRejected ? `compiling ${filename}: V8 refused its saved code` : `reused ${filename}`);
-    unit.value = run(script, filename);
+    unit.value = this.#run(script, filename);
     return unit.value;
   }
 
   /** Throws V8's error for bad syntax. Without `content`, nothing is remembered. */
   compile(content: Content | undefined, key: string, filename: string, text: string): unknown {
     const script = this.#create(text, filename, undefined);
-    const value = run(script, filename);
+    const value = this.#run(script, filename);
     debug?.(`compiled ${filename}`);
     if (content !== undefined) {
       const unit: Unit = { key, saved: undefined, fresh: undefined, value };
@@ -58,6 +60,12 @@ export class Scripts {
       content.units = [...content.units.filter((other) => other.key !== key && other.value !== undefined), unit];
       this.#keep(unit, script, text);
     }
+    return value;
+  }
+
+  #run(script: Script, filename: string): unknown {
+    const value = Reflect.apply(runInThisContext, script, []) as object;
+    if (script.sourceMapURL) this.#maps.add(value, filename, script.sourceMapURL);
     return value;
   }
 
@@ -93,9 +101,4 @@ function keepsImport(text: string): boolean {
   // If the program has made it a context itself, the mark is set and wrong.
   hasFallback ??= !isContext(program.global) && Boolean(createContext(program.global, { importModuleDynamically }));
   return hasFallback;
-}
-
-function run(script: Script, filename: string): unknown {
-  if (script.sourceMapURL) registerSourceMap(filename, script.sourceMapURL);
-  return Reflect.apply(runInThisContext, script, []);
 }

@@ -216,6 +216,28 @@ test('old versions, disposed registries and the code of deleted files are freed'
   );
 });
 
+test("each version of a TypeScript file has its own source map, which is freed with its registry's files", (t) => {
+  const app = withLibrary(t, {
+    'main.mjs': `import { findSourceMap } from 'node:module';
+      import { resolve } from 'node:path';
+      import { createRegistry } from 'corelode';
+      function lineIn(name, lines) {
+        const text = '\\n'.repeat(lines) + 'enum E { a } module.exports = () => new Error().stack;';
+        const registry = createRegistry({ files: { [name]: text } });
+        const line = /\\.ts:(\\d+)/.exec(registry.require(name)())[1];
+        registry.dispose();
+        return line;
+      }
+      console.log(lineIn('./a.ts', 2), lineIn('./a.ts', 6), lineIn('./a.ts', 2));
+      const names = Array.from({ length: 40 }, (_, index) => './' + index + '.ts');
+      for (const name of names) lineIn(name, 0);
+      for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 5)).then(() => gc());
+      const kept = names.filter((name) => findSourceMap(resolve(name)));
+      console.log(kept.length > 0, kept.length < 20);`,
+  });
+  assert.equal(printed(app.node(['--expose-gc', 'main.mjs'])), '3 7 3\ntrue true\n');
+});
+
 test('a registry works in a worker', (t) => {
   const app = withLibrary(t, {
     'a.mjs': 'export default await 1',
