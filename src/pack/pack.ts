@@ -5,7 +5,6 @@ import { ROOT } from '../boot/pack/mount.js';
 import type { Place } from '../boot/pack/payload.js';
 import { installedTools } from '../boot/tools/installed.js';
 import type { Syntax } from '../compile/syntax.js';
-import { codedError } from '../host/errors.js';
 import { type Choice, choose, type Order } from './choose.js';
 import { TRIAL_SECONDS, Workshop } from './compiled.js';
 import { placeOfPayload, scriptWith } from './container.js';
@@ -29,10 +28,6 @@ export interface Job extends Order {
 
 /** Makes a pack, and returns the lines that tell the user about it. `dist` is Corelode's own folder of bundles. */
 export async function pack(job: Job, dist: string): Promise<string[]> {
-  if (job.verify && job.core.size + job.bindings.size > 0) {
-    const message = '--verify runs the original, which has no core modules or bindings outside a pack. Leave it off.';
-    throw codedError('ERR_CORELODE_USAGE', message);
-  }
   const scratch = mkdtempSync(join(tmpdir(), 'corelode-'));
   const progress = new Progress();
   const cleanUp = (): void => rmSync(scratch, { recursive: true, force: true });
@@ -106,13 +101,27 @@ class Packer {
     return { ...workshop.loaderCode(this.dist), images: workshop.images() };
   }
 
-  async #verify({ selection, entry }: Choice, { layout }: Sealed, draft: string): Promise<void> {
+  /** Plain Node is the judge, unless the app has TypeScript, which it may not run, or core modules or bindings. */
+  #runnerOfOriginal({ selection, core, bindings }: Choice): string[] {
+    if (core.size + bindings.size === 0)
+      return selection.hasTypeScript ? [this.#node, join(this.dist, 'corelode.cjs')] : [this.#node];
+    const preload = join(this.scratch, 'additions.cjs');
+    const helper = JSON.stringify(join(this.dist, 'pack', 'original.cjs'));
+    const additions = [core, bindings].map((names) => JSON.stringify(Object.fromEntries(names)));
+    const forget = `delete require.cache[__filename]; delete require.cache[${helper}];`;
+    writeFileSync(preload, `require(${helper}).add(${additions}); ${forget}`);
+    return [this.#node, '-r', join(this.dist, 'register.cjs'), '-r', preload];
+  }
+
+  async #verify(choice: Choice, { layout }: Sealed, draft: string): Promise<void> {
     const { appArguments } = this.job;
-    const env = { ...process.env, CORELODE_CACHE_DIR: join(this.scratch, 'verify') };
-    // Plain Node is the judge, unless there is TypeScript, which it may not run.
-    const runner = selection.hasTypeScript ? [this.#node, join(this.dist, 'corelode.cjs')] : [this.#node];
+    const env = { ...process.env, CORELODE_CACHE_DIR: join(this.scratch, 'verify'), CORELODE_DISABLE: undefined };
     this.progress.announce('Running the original');
-    const original = await runOnce([...runner, entry, ...appArguments], env, TRIAL_SECONDS * 2);
+    const original = await runOnce(
+      [...this.#runnerOfOriginal(choice), choice.entry, ...appArguments],
+      env,
+      TRIAL_SECONDS * 2,
+    );
     this.progress.announce('Running the pack');
     chmodSync(draft, 0o700);
     // It has to extract and compile what the original did not.

@@ -95,7 +95,13 @@ test('a core module comes before any package, has a cache of its own, and shows 
     'node_modules/greeter/index.js': `exports.name = 'package'`,
     'node_modules/dep/index.js': `module.exports = 'core'`,
   });
-  const pack = packed(app, 'main.mjs', ['--core', 'greeter=core/greeter.js', '--core', 'adder=core/adder.mjs']);
+  const pack = packed(app, 'main.mjs', [
+    '--core',
+    'greeter=core/greeter.js',
+    '--core',
+    'adder=core/adder.mjs',
+    '--verify',
+  ]);
   removeSources(app);
   const { stdout, stderr } = pack.run();
   assert.equal(
@@ -103,6 +109,20 @@ test('a core module comes before any package, has a cache of its own, and shows 
     `core 3 true true\ntrue true greeter\nfalse exports.name = require('dep');\ncore\ncore\n`,
     stderr,
   );
+});
+
+test('--verify gives the original its core modules and bindings, and still finds a difference', (t) => {
+  const app = project(t, {
+    'main.js': `console.log(require('answer'))`,
+    'hidden.js': `console.log(require('answer'), require('fs').existsSync(eval('__dirname') + '/addon.c'))`,
+    'core.js': `module.exports = process.binding('native')`,
+    'addon.c': `${ADDON} int answer(void) { return 42; }`,
+  });
+  compile(app, 'addon.c', '-o', 'addon.node');
+  const flags = ['--core', 'answer=core.js', '--binding', 'native=addon.node', '--verify'];
+  assert.match(packed(app, 'main.js', flags).report, /Verified.*code 0/);
+  const { stderr } = app.corelode(['pack', 'hidden.js', '-o', 'out.cjs', ...flags]);
+  assert.match(stderr, /original: 42 true\n\s+pack: +42 false/);
 });
 
 test("the commands in the sayHello example's README print its greetings", (t) => {

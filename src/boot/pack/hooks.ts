@@ -1,26 +1,19 @@
-import type { LoadHookSync, ResolveHookSync } from 'node:module';
 import { extname } from 'node:path';
 
 import type { ArchiveFiles } from '../../files/archive-files.js';
 import { builtin } from '../../host/builtin.js';
 import { nodeMajor } from '../../host/version.js';
-import { withoutScheme } from '../../runtime/core-modules.js';
 import { NodeModule, node } from '../../runtime/node-loader.js';
 import type { System } from '../../runtime/system.js';
+import { coreHooksFor, facade, type Hooks, registerQuietly } from './core-hooks.js';
 import { wrap } from './intercept.js';
 import { packedPath } from './mount.js';
 import { nodeHasLoaded, showManifestsToNode20, showToNode20 } from './node20.js';
 import { type Manifest, type Place, starter } from './payload.js';
 
-// Taken before the loader watches them.
-const { register, registerHooks } = builtin('node:module');
+// Taken before the loader watches it.
+const { registerHooks } = builtin('node:module');
 
-interface Hooks {
-  readonly resolve: ResolveHookSync;
-  readonly load: LoadHookSync;
-}
-
-const ADDED_CORE = 'corelode-core:';
 const FORMATS: Readonly<Record<string, string>> = { '.mjs': 'module', '.cjs': 'commonjs', '.json': 'json' };
 
 /** Lets Node's own loaders reach packed files. They look for files in native code, where the overlay does not reach. */
@@ -89,19 +82,14 @@ export class NodeLoaderAccess {
     if (this.#place === undefined) return;
     const source = `export const { resolve, load } = ${starter(JSON.stringify(this.#place), '{ as: "hooks" }')};`;
     this.#place = undefined;
-    const { noDeprecation } = process;
-    process.noDeprecation ||= true;
-    try {
-      register(`data:text/javascript,${encodeURIComponent(source)}`);
-    } finally {
-      if (!noDeprecation) delete process.noDeprecation;
-    }
+    registerQuietly(`data:text/javascript,${encodeURIComponent(source)}`);
   }
 }
 
 /** The innermost hooks. Each passes on what `next` gives untouched, so they serve both kinds of hook. */
 export function hooksFor(system: System, files: ArchiveFiles): Hooks {
   const { core, locator, typeScript, image } = system;
+  const added = coreHooksFor(system);
   const pathOf = (url: string | undefined): string | undefined =>
     url?.startsWith('file:') ? packedPath(files, new URL(url)) : undefined;
   const javaScript = (path: string) => typeScript.javaScript(path, image.contents.ofFile(path));
@@ -114,7 +102,7 @@ export function hooksFor(system: System, files: ArchiveFiles): Hooks {
   };
   return {
     resolve(specifier, context, next) {
-      if (core.isAdded(specifier)) return { url: ADDED_CORE + withoutScheme(specifier), shortCircuit: true };
+      if (core.isAdded(specifier)) return added.resolve(specifier, context, next);
       const { parentURL } = context;
       const parent = pathOf(parentURL);
       if (node.isBuiltin(specifier) || !(parent ?? pathOf(specifier) ?? packedPath(files, specifier))) {
@@ -131,11 +119,8 @@ export function hooksFor(system: System, files: ArchiveFiles): Hooks {
       return path === undefined ? next(url, context) : { url, format: formatOf(path), shortCircuit: true };
     },
     load(url, context, next) {
-      if (url.startsWith(ADDED_CORE)) {
-        return { format: 'module', source: facadeOf(system, url.slice(ADDED_CORE.length)), shortCircuit: true };
-      }
       const path = pathOf(url);
-      if (path === undefined || !typeScript.is(path)) return next(url, context);
+      if (path === undefined || !typeScript.is(path)) return added.load(url, context, next);
       const { format, content, converted } = javaScript(path);
       if (format === 'module') return { format, source: content.text(), shortCircuit: true };
       const required = `process.getBuiltinModule('node:module').createRequire(import.meta.url)(${JSON.stringify(path)})`;
@@ -143,16 +128,4 @@ export function hooksFor(system: System, files: ArchiveFiles): Hooks {
       return { format: 'module', source: facade(required, names, converted), shortCircuit: true };
     },
   };
-}
-
-function facadeOf(system: System, name: string): string {
-  const required = `process.getBuiltinModule(${JSON.stringify(name)})`;
-  return facade(required, Object.keys(Object(system.core.load(name))), false);
-}
-
-/** An ES module that stands for what the expression `required` gives. */
-function facade(required: string, names: readonly string[], hasDefault: boolean): string {
-  const named = [...new Set(names)].filter((name) => name !== 'default').map((name) => JSON.stringify(name));
-  const exports = named.map((name, index) => `const _${index} = all[${name}]; export { _${index} as ${name} };`);
-  return `const all = ${required}; export default all${hasDefault ? '.default' : ''}; ${exports.join(' ')}`;
 }
