@@ -15,6 +15,13 @@ const lasting = new Map<string, Holder>();
 const transformed = new Set<string>();
 let enabledForUs = false;
 
+let around = <T>(compile: () => T): T => compile();
+
+/** Has each map's comment compiled within `wrapper`. */
+export function compileMapsWithin(wrapper: typeof around): void {
+  around = wrapper;
+}
+
 /** Makes stack traces point into a file that was transformed. It does not turn on the maps of other files. */
 export function mapStacksOf(filename: string): void {
   transformed.add(filename);
@@ -48,7 +55,7 @@ export class SourceMaps {
     let holder = latest.get(name)?.deref();
     if (holder?.mapUrl !== mapUrl) {
       // Node takes no maps from `vm` scripts, so it is given a module of nothing but the comment.
-      holder = { module: runInNode(`//# sourceMappingURL=${mapUrl}`, name, 'commonjs')[0], mapUrl };
+      holder = { module: around(() => runInNode(`//# sourceMappingURL=${mapUrl}`, name, 'commonjs')[0]), mapUrl };
       latest.set(name, new WeakRef(holder));
     }
     (isOthers || lasting.has(name) ? lasting : this.#holders).set(name, holder);
