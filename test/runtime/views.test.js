@@ -21,6 +21,23 @@ behavesAsNode(
 );
 
 behavesAsNode(
+  'that `this` is the namespace itself, if any module has taken that',
+  {
+    'main.mjs': `import './caller.mjs'; import './taker.mjs'; import * as own from './own.mjs';
+      console.log(own.isSelf());
+      globalThis.early = await import('./early.mjs');
+      await import('./late.mjs');`,
+    'caller.mjs': "import * as all from './a.mjs'; export const self = all.self();",
+    'taker.mjs': "import * as all from './a.mjs'; import { self } from './caller.mjs'; console.log(self === all);",
+    'a.mjs': 'export function self() { return this; }',
+    'own.mjs': "import * as own from './own.mjs'; export function isSelf() { return this === own; }",
+    'early.mjs': "export * from './a.mjs';",
+    'late.mjs': "import * as all from './early.mjs'; console.log(all.self() === early);",
+  },
+  { args },
+);
+
+behavesAsNode(
   'its stack frame names the namespace as a module',
   {
     'main.mjs': "import * as all from './a.mjs'; console.log(all.make().stack.split('\\n')[1]);",

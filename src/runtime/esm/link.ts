@@ -19,6 +19,7 @@ let nextOrder = 0;
 export function link(root: EsModule): EsModule[] {
   const { order, open } = sortGraph(root);
   for (let index = 0; index < order.length; index++) bind(order[index] as EsModule, root);
+  shareNamespaces(order, open);
   for (let index = 0; index < order.length; index++) {
     const module = order[index] as EsModule;
     module.shape = shapeOf(module, open);
@@ -87,6 +88,18 @@ function bind(module: EsModule, root: EsModule): void {
   for (let index = 0; index < unused.length; index++) bindImport(module, unused[index] as Import, root);
   for (let index = 0; index < targets.length; index++) {
     if (typeof targets[index] !== 'number') bindImport(module, targets[index] as Import, root);
+  }
+}
+
+/** A view shows as `this` in a call, so where one module takes a namespace whole, the others get the same object. */
+function shareNamespaces(order: readonly EsModule[], open: ReadonlySet<EsModule>): void {
+  const taken = new Set<EsModule>();
+  for (const { imports } of order) for (const { module, slot } of imports) if (slot === NAMESPACE) taken.add(module);
+  // In a cycle it would be a proxy, whose members are slow to read.
+  for (const { imports } of taken.size > 0 ? order : []) {
+    imports.forEach(({ module, slot }, index) => {
+      if (slot === VIEW && taken.has(module) && !open.has(module)) imports[index] = { module, slot: NAMESPACE };
+    });
   }
 }
 

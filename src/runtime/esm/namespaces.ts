@@ -50,6 +50,11 @@ export class Namespaces {
    */
   view(module: EsModule): object {
     if (module.view !== undefined) return module.view;
+    // A function that could compare its `this` with the namespace gets the namespace, if there is one to compare with.
+    if (module.namespace !== undefined && module.hasRun && this.#hasExaminers(module)) {
+      module.view = module.namespace;
+      return module.view;
+    }
     const find = (name: string | symbol): unknown => {
       if (typeof name === 'symbol') return undefined;
       const binding = resolveExport(module, name);
@@ -80,6 +85,12 @@ export class Namespaces {
     const view = Object.create(members) as object;
     module.view = view;
     return view;
+  }
+
+  #hasExaminers(module: EsModule): boolean {
+    return namespaceEntries(module).some(
+      ([, binding]) => binding && binding.slot >= 0 && mayExamineThis(this.#bodies.read(binding)),
+    );
   }
 
   /** `keep` is called before the values are read, since a namespace may hold itself. */
