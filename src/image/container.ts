@@ -11,14 +11,14 @@ const CHUNK = 2 ** 20;
 /** Blobs are in the order in which a start needs them, and most are a few kilobytes. */
 const READ_AHEAD = 2 ** 16;
 
-/** V8's code, if there is any, and then a text in Latin-1 or UTF-16. Either is a plain copy to decode; UTF-8 is not. */
-export type Blob = readonly [...Place, ...more: unknown[]];
-export type Place = [position: number, length: number, checksum: number, codeLength: number, isWide: 0 | 1];
+export type Place = readonly [position: number, length: number, checksum: number, ...more: unknown[]];
+/** A text is Latin-1, or UTF-16 if its width is 1. Either is a plain copy to decode, which UTF-8 is not. */
+export type TextPlace = readonly [position: number, length: number, checksum: number, width: 0 | 1];
 
-export interface Contained {
-  readonly text: string;
-  /** Good until the next read. */
-  readonly code: Uint8Array | undefined;
+const ENCODINGS = ['latin1', 'utf16le'] as const;
+
+export function isWide(text: string): boolean {
+  return /[\u0100-\uffff]/.test(text);
 }
 
 /** A file of the store, or the image that a pack carries. */
@@ -53,33 +53,35 @@ export class ContainerReader {
     if (end < 0 || !this.bytes.read(new Uint8Array(footer.buffer), FOOTER, end)) return undefined;
     const { 0: length = 0, 1: sum = 0, 2: format, 3: mark } = footer;
     if (mark !== MARK || format !== FORMAT || length <= 0 || padded(length) > end) return undefined;
-    const found = this.read([end - padded(length), length, sum, 0, 0]);
-    return found && JSON.parse(found.text);
+    const json = this.readText([end - padded(length), length, sum, 0]);
+    return json && JSON.parse(json);
   }
 
-  /** Undefined if the blob is damaged. */
-  read({ 0: position, 1: length, 2: expected, 3: codeLength, 4: isWide }: Blob): Contained | undefined {
-    let buffer = this.#buffer;
-    let memory = this.#memory;
-    let start = position - this.#start;
-    if (length > CHUNK) {
-      buffer = Buffer.allocUnsafeSlow(length);
-      memory = buffer.buffer;
-      start = 0;
-      if (!this.bytes.read(buffer, length, position)) return undefined;
-    } else if (start < 0 || position + length > this.#end) {
-      const isOnward = start >= 0 && position < this.#end + READ_AHEAD / 8;
+  readText(place: TextPlace): string | undefined {
+    const bytes = this.read(place);
+    return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(ENCODINGS[place[3]]);
+  }
+
+  /** The blob's bytes, good until the next read; undefined if they are damaged. */
+  read({ 0: position, 1: length, 2: expected }: Place): Uint8Array | undefined {
+    const bytes = length > CHUNK ? this.#readLarge(position, length) : this.#readSmall(position, length);
+    return bytes !== undefined && (checksum(bytes) | 0) === expected ? bytes : undefined;
+  }
+
+  #readLarge(position: number, length: number): Uint8Array | undefined {
+    const bytes = Buffer.allocUnsafeSlow(length);
+    return this.bytes.read(bytes, length, position) ? bytes : undefined;
+  }
+
+  #readSmall(position: number, length: number): Uint8Array | undefined {
+    if (position < this.#start || position + length > this.#end) {
+      const isOnward = position >= this.#start && position < this.#end + READ_AHEAD / 8;
       const wanted = isOnward ? Math.max(length, Math.min(READ_AHEAD, this.bytes.size - position)) : length;
-      start = 0;
       this.#start = this.#end = position;
-      if (!this.bytes.read(buffer, wanted, position)) return undefined;
+      if (!this.bytes.read(this.#buffer, wanted, position)) return undefined;
       this.#end += wanted;
     }
-    if ((checksum(new Uint8Array(memory, start, length)) | 0) !== expected) return undefined;
-    return {
-      text: buffer.toString(isWide === 1 ? 'utf16le' : 'latin1', start + codeLength, start + length),
-      code: codeLength === 0 ? undefined : new Uint8Array(memory, start, codeLength),
-    };
+    return new Uint8Array(this.#memory, position - this.#start, length);
   }
 }
 
@@ -89,46 +91,66 @@ export class ContainerWriter {
   #filled = 0;
   /** Neighbouring blobs of an earlier image that are still to be copied. */
   #run: { readonly from: Bytes; readonly start: number; end: number } | undefined;
-  size = 0;
+  readonly #largest: number;
+  #size = 0;
 
-  constructor(append: (bytes: Uint8Array) => void) {
+  /** Throws rather than write more than `largest` bytes. */
+  constructor(append: (bytes: Uint8Array) => void, largest: number) {
     this.#append = append;
+    this.#largest = largest;
   }
 
-  add(text: string, code?: Uint8Array): Blob {
-    const codeLength = code?.length ?? 0;
-    const isWide = /[\u0100-\uffff]/.test(text);
-    const length = codeLength + text.length * (isWide ? 2 : 1);
-    const span = padded(length);
-    if (this.#run !== undefined || this.#filled + span > CHUNK) this.#flush();
-    const isLarge = span > CHUNK;
-    const bytes = isLarge ? Buffer.allocUnsafeSlow(span) : this.#chunk.subarray(this.#filled, this.#filled + span);
-    if (code) bytes.set(code);
-    bytes.write(text, codeLength, isWide ? 'utf16le' : 'latin1');
-    // Here and below, zeros keep leftovers of this process's memory off the disk.
-    for (let at = length; at < span; at++) bytes[at] = 0;
-    if (isLarge) this.#append(bytes);
-    else this.#filled += span;
-    const position = this.size;
-    this.size += span;
-    return [position, length, checksum(bytes.subarray(0, length)) | 0, codeLength, isWide ? 1 : 0];
+  add(bytes: Uint8Array): Place {
+    return this.#add(bytes.length, (target) => target.set(bytes));
   }
 
-  /** Carries a blob over from an earlier image with its checksum, so that any damage shows when it is used. */
-  copy(from: Bytes, { 0: start, 1: length, 2: sum, 3: codeLength, 4: isWide }: Blob): Blob {
+  /** One blob of all these texts. */
+  addText(texts: readonly string[], width: 0 | 1): TextPlace {
+    const total = texts.reduce((sum, text) => sum + text.length, 0);
+    const {
+      0: position,
+      1: length,
+      2: sum,
+    } = this.#add(total << width, (target) =>
+      texts.reduce((at, text) => at + target.write(text, at, ENCODINGS[width]), 0),
+    );
+    return [position, length, sum, width];
+  }
+
+  /** Carries a blob over from an earlier image, and gives its new position. Any damage shows when it is used. */
+  copy(from: Bytes, { 0: start, 1: length }: Place): number {
     if (this.#run?.end !== start) this.#flush();
     this.#run ??= { from, start, end: start };
     this.#run.end += padded(length);
-    const position = this.size;
-    this.size += padded(length);
-    return [position, length, sum, codeLength, isWide];
+    return this.#reserve(length);
   }
 
   /** The head's JSON must be Latin-1. Other text goes in blobs. */
   finish(head: unknown): void {
-    const { 1: length, 2: sum } = this.add(JSON.stringify(head));
+    const { 1: length, 2: sum } = this.addText([JSON.stringify(head)], 0);
     this.#flush();
     this.#append(new Uint8Array(Int32Array.of(length, sum, FORMAT, MARK).buffer));
+  }
+
+  #add(length: number, fill: (target: Buffer) => void): Place {
+    const position = this.#reserve(length);
+    const span = padded(length);
+    if (this.#run !== undefined || this.#filled + span > CHUNK) this.#flush();
+    const isLarge = span > CHUNK;
+    const bytes = isLarge ? Buffer.allocUnsafeSlow(span) : this.#chunk.subarray(this.#filled, this.#filled + span);
+    fill(bytes);
+    // Here and below, zeros keep leftovers of this process's memory off the disk.
+    for (let at = length; at < span; at++) bytes[at] = 0;
+    if (isLarge) this.#append(bytes);
+    else this.#filled += span;
+    return [position, length, checksum(bytes.subarray(0, length)) | 0];
+  }
+
+  #reserve(length: number): number {
+    const position = this.#size;
+    this.#size += padded(length);
+    if (this.#size > this.#largest) throw new Error(`it would be over ${this.#largest} bytes`);
+    return position;
   }
 
   #flush(): void {

@@ -1,16 +1,26 @@
 import { builtin } from '../host/builtin.js';
-import type { Blob } from './container.js';
 
 /** One script made from a text, with V8's code for it. */
 export interface Unit {
   /** Tells it from other scripts made from the same text. */
   readonly key: string;
   /** Where it is in the image. */
-  saved: Blob | undefined;
+  saved: SavedUnit | undefined;
   fresh: Fresh | undefined;
   /** What the script evaluated to in this process. */
   value: unknown;
 }
+
+/** The place of V8's code, which may be empty, and then of the text within its pool. */
+export type SavedUnit = readonly [
+  position: number,
+  length: number,
+  checksum: number,
+  pool: number,
+  start: number,
+  end: number,
+  key: string,
+];
 
 /** A script that this process has compiled and not saved yet. */
 export interface Fresh {

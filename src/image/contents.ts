@@ -1,8 +1,7 @@
 import type { Stamp } from '../files/files.js';
 import { debug } from '../host/debug.js';
-import type { Blob } from './container.js';
-import { Content, digestOf, type Unit } from './content.js';
-import { type ContentRow, type Index, MOST_IDLE_SAVES, type UnitRow, type Vouch } from './image-index.js';
+import { Content, digestOf, type SavedUnit, type Unit } from './content.js';
+import { type ContentRow, type Index, MOST_IDLE_SAVES, type Vouch } from './image-index.js';
 import type { Sightings } from './sightings.js';
 import type { Strings } from './strings.js';
 
@@ -74,30 +73,36 @@ export class Contents {
   }
 
   /** `place` is given all the units, and says where each is in the new image. One without a place is left out. */
-  save(place: (units: Unit[]) => ReadonlyMap<Unit, Blob | undefined>): ContentRow[] {
+  save(place: (units: Unit[]) => ReadonlyMap<Unit, SavedUnit>): ContentRow[] {
     const strings = this.#strings;
-    const kept = this.#all().filter(({ 1: { content, idle } }) => !content.isSpoilt && idle <= MOST_IDLE_SAVES);
-    const places = place(kept.flatMap(({ 1: { content } }) => content.units));
-    return kept.map(({ 0: name, 1: { content, vouch, idle, row: old } }) => {
-      const note = strings.number(content.noteJson, old?.[4]);
-      const row: ContentRow = [strings.number(name, old?.[0]), idle, content.digest, vouch, note];
-      for (const unit of content.units) {
-        const blob = places.get(unit);
-        if (blob) row.push([blob[0], blob[1], blob[2], blob[3], blob[4], unit.key]);
-      }
-      return row;
+    const rows = new Map<Content, ContentRow>();
+    const units: Unit[] = [];
+    this.#each((name, { content, vouch, idle, row }) => {
+      if (content.isSpoilt || idle > MOST_IDLE_SAVES) return;
+      const note = strings.number(content.noteJson, row?.[4]);
+      rows.set(content, [strings.number(name, row?.[0]), idle, content.digest, vouch, note]);
+      for (let index = 0; index < content.units.length; index++) units.push(content.units[index] as Unit);
     });
+    const places = place(units);
+    rows.forEach((row, { units: own }) => {
+      for (let index = 0; index < own.length; index++) {
+        const saved = places.get(own[index] as Unit);
+        if (saved !== undefined) row.push(saved);
+      }
+    });
+    return [...rows.values()];
   }
 
   /** Lets go of the texts and scripts that were kept for a save. */
-  release(placeOf: (unit: Unit) => Blob | undefined): void {
-    for (const { 0: name, 1: entry } of this.#all()) {
-      if (name[0] !== GIVEN) entry.content.hold(undefined);
-      for (const unit of entry.content.units) {
+  release(placeOf: (unit: Unit) => SavedUnit | undefined): void {
+    this.#each((name, { content }) => {
+      if (name[0] !== GIVEN) content.hold(undefined);
+      for (let index = 0; index < content.units.length; index++) {
+        const unit = content.units[index] as Unit;
         unit.saved = placeOf(unit);
         unit.fresh = undefined;
       }
-    }
+    });
   }
 
   #withText(name: string, known: Entry | undefined, text: string, vouch: Vouch | 0): Content {
@@ -122,8 +127,10 @@ export class Contents {
     return entry;
   }
 
-  #all(): [string, Entry][] {
-    return Array.from(this.#entries.keys(), (name) => [name, this.#entry(name) as Entry]);
+  #each(visit: (name: string, entry: Entry) => void): void {
+    this.#entries.forEach((entry, name) => {
+      visit(name, Array.isArray(entry) ? (this.#entry(name) as Entry) : entry);
+    });
   }
 
   #entry(name: string): Entry | undefined {
@@ -131,8 +138,8 @@ export class Contents {
     if (!Array.isArray(row)) return row;
     const units = new Array<Unit>(row.length - 5);
     for (let index = 5; index < row.length; index++) {
-      const saved = row[index] as UnitRow;
-      units[index - 5] = { key: saved[5], saved, fresh: undefined, value: undefined };
+      const saved = row[index] as SavedUnit;
+      units[index - 5] = { key: saved[6], saved, fresh: undefined, value: undefined };
     }
     const content = new Content(row[2], this.#reader(name), this.#strings.at(row[4]), units);
     const entry = { content, vouch: row[3], idle: row[1] + 1, row };

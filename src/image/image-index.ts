@@ -1,4 +1,5 @@
-import type { Blob, ContainerReader, ContainerWriter, Place } from './container.js';
+import { type ContainerReader, type ContainerWriter, isWide, type TextPlace } from './container.js';
+import type { SavedUnit } from './content.js';
 import { Strings } from './strings.js';
 
 /** What no run has used through this many saves of its image is left out of the next. */
@@ -10,8 +11,7 @@ export type Answer = [question: string, value: number, ...facts: number[]];
 export type ContextRow = readonly [name: number, idle: number, answers: number];
 
 export type Vouch = readonly [size: number, modified: number, changed: number, inode: number];
-export type UnitRow = readonly [...Place, key: string];
-export type ContentRow = [name: number, idle: number, digest: string, vouch: Vouch | 0, note: number, ...UnitRow[]];
+export type ContentRow = [name: number, idle: number, digest: string, vouch: Vouch | 0, note: number, ...SavedUnit[]];
 
 /**
  * All that an image knows besides its scripts. Numbers stand for strings. A save only adds strings and facts, so that
@@ -25,38 +25,31 @@ export interface Index {
   readonly facts: number[];
   readonly contexts: readonly ContextRow[];
   readonly contents: readonly ContentRow[];
+  /** The blobs that hold the scripts' texts. */
+  readonly pools: readonly TextPlace[];
   /** How long the strings were in all when none of them was spare. */
   readonly tidyLength: number;
 }
 
-type Head = Pick<Index, 'facts' | 'contexts' | 'contents' | 'tidyLength'> & {
+type Head = Omit<Index, 'entry' | 'setting' | 'strings'> & {
   readonly entry: number;
   readonly setting: number;
-  readonly text: Blob;
+  readonly text: TextPlace;
   readonly starts: number[];
 };
 
 /** Undefined if the image is damaged or in another format. */
 export function readIndex(reader: ContainerReader): Index | undefined {
   const head = reader.head() as Head | undefined;
-  const text = head && reader.read(head.text)?.text;
+  const text = head && reader.readText(head.text);
   if (head === undefined || text === undefined) return undefined;
-  const { facts, contexts, contents, tidyLength } = head;
   const strings = new Strings(text, head.starts);
-  return {
-    entry: strings.at(head.entry),
-    setting: strings.at(head.setting),
-    strings,
-    facts,
-    contexts,
-    contents,
-    tidyLength,
-  };
+  return { ...head, entry: strings.at(head.entry), setting: strings.at(head.setting), strings };
 }
 
 export function writeIndex(writer: ContainerWriter, { strings, ...rest }: Index): void {
   const entry = strings.number(rest.entry);
   const setting = strings.number(rest.setting);
   const { text, starts } = strings.save();
-  writer.finish({ ...rest, entry, setting, text: writer.add(text), starts } satisfies Head);
+  writer.finish({ ...rest, entry, setting, text: writer.addText([text], isWide(text) ? 1 : 0), starts } satisfies Head);
 }

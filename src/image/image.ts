@@ -2,18 +2,18 @@ import { basename } from 'node:path';
 import type { Files } from '../files/files.js';
 import { debug } from '../host/debug.js';
 import { Answers } from './answers.js';
-import { type Blob, type Bytes, type Contained, ContainerReader, ContainerWriter } from './container.js';
-import type { Unit } from './content.js';
+import { type Bytes, ContainerReader, ContainerWriter } from './container.js';
+import type { SavedUnit } from './content.js';
 import { Contents } from './contents.js';
 import { type Index, readIndex, writeIndex } from './image-index.js';
+import { type SavedScript, ScriptReader, ScriptWriter } from './saved-scripts.js';
 import { Sightings } from './sightings.js';
 import { type Store, StoredFile, shortHash } from './store.js';
 import { Strings } from './strings.js';
 import { tidy } from './tidy.js';
 import { storeBound, trimStore } from './upkeep.js';
 
-/** A longer script runs from source each time, and a larger image is not written. */
-const LONGEST_SCRIPT = 2 ** 27;
+/** A larger image is not written. */
 const LARGEST_IMAGE = 2 ** 30;
 /** An index is tidied once its strings have grown to this many times their length. */
 const MOST_GROWTH = 1.25;
@@ -43,7 +43,7 @@ export class Image {
   hasNews = false;
   /** Whether this process has had news at any time. */
   hadNews = false;
-  #reader: ContainerReader | undefined;
+  #scripts: ScriptReader | undefined;
   #strings = new Strings();
   #tidyLength: number | undefined;
   readonly #onNews: (() => void) | undefined;
@@ -80,7 +80,7 @@ export class Image {
       debug?.(`ignoring an image: it is ${index ? 'for another entry, Node or set of flags' : 'damaged'}`);
       return false;
     }
-    this.#reader = reader;
+    this.#scripts = new ScriptReader(reader, index.pools);
     this.#strings = index.strings;
     this.#tidyLength = index.tidyLength;
     this.#answers.restore(index);
@@ -94,22 +94,23 @@ export class Image {
   }
 
   /** A saved script. Undefined if it is damaged. */
-  read(saved: Blob): Contained | undefined {
-    return this.#reader?.read(saved);
+  read(saved: SavedUnit): SavedScript | undefined {
+    return this.#scripts?.read(saved);
   }
 
   /** Writes the image to the store, and then reads from that copy. A failure is only told to `NODE_DEBUG`. */
   save(store: Store | undefined, owner: Owner): boolean {
     this.hasNews = false;
-    const places = new Map<Unit, Blob | undefined>();
     try {
       if (store === undefined) throw new Error('there is no cache folder');
-      const file = store.replace(imageName(owner), (target) =>
-        this.write((bytes) => target.append(bytes), owner, places),
-      );
-      if (this.#reader?.bytes instanceof StoredFile) this.#reader.bytes.close();
-      this.#reader = new ContainerReader(file);
-      this.#contents.release((unit) => places.get(unit));
+      let written!: ScriptWriter;
+      const file = store.replace(imageName(owner), (target) => {
+        written = this.write((bytes) => target.append(bytes), owner);
+      });
+      const old = this.#scripts?.container.bytes;
+      if (old instanceof StoredFile) old.close();
+      this.#scripts = new ScriptReader(new ContainerReader(file), written.pools);
+      this.#contents.release((unit) => written.places.get(unit));
       debug?.(`saved ${imageName(owner)}, ${file.size} bytes`);
       trimStore(store);
       return true;
@@ -121,21 +122,23 @@ export class Image {
   }
 
   /** Passes the image's bytes to `append`, which must not keep the buffer that it is given. */
-  write(append: (bytes: Uint8Array) => void, owner: Owner, places = new Map<Unit, Blob | undefined>()): void {
-    const writer = new ContainerWriter(append);
-    const largest = Math.min(LARGEST_IMAGE, storeBound());
-    const contents = this.#contents.save((units) => {
-      for (const unit of units.sort((a, b) => rank(a) - rank(b))) {
-        places.set(unit, this.#writeUnit(writer, unit));
-        if (writer.size > largest) throw new Error(`it would be over ${largest} bytes`);
-      }
-      return places;
-    });
+  write(append: (bytes: Uint8Array) => void, owner: Owner): ScriptWriter {
+    const writer = new ContainerWriter(append, Math.min(LARGEST_IMAGE, storeBound()));
+    const scripts = new ScriptWriter(writer, this.#scripts);
+    const contents = this.#contents.save((units) => scripts.write(units));
     const strings = this.#strings;
     const answers = this.#answers.save();
     this.#tidyLength ??= strings.length;
-    const index: Index = { ...owner, ...answers, strings, contents, tidyLength: this.#tidyLength };
+    const index: Index = {
+      ...owner,
+      ...answers,
+      strings,
+      contents,
+      pools: scripts.pools,
+      tidyLength: this.#tidyLength,
+    };
     writeIndex(writer, strings.length > index.tidyLength * MOST_GROWTH ? tidy(index) : index);
+    return scripts;
   }
 
   #use(): void {
@@ -143,16 +146,6 @@ export class Image {
     this.#beforeUse = undefined;
     beforeUse?.();
   }
-
-  #writeUnit(writer: ContainerWriter, { fresh, saved }: Unit): Blob | undefined {
-    if (fresh === undefined) return saved && this.#reader && writer.copy(this.#reader.bytes, saved);
-    return fresh.text.length > LONGEST_SCRIPT ? undefined : writer.add(fresh.text, fresh.code());
-  }
-}
-
-/** Saved scripts keep their order, and new ones follow. */
-function rank({ fresh, saved }: Unit): number {
-  return fresh === undefined ? (saved?.[0] ?? 0) - LARGEST_IMAGE : fresh.order;
 }
 
 export function imageName({ entry, setting }: Owner): string {
