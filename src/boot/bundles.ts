@@ -8,7 +8,7 @@ export type Bundle = (require: (id: string) => unknown, process: unknown, Buffer
 /** Frames with this name count as Node's own, for Node's checks of who is calling and for tools that tidy stacks. */
 export const FRAME_NAME = 'node:internal/corelode';
 
-/** V8's code for the loader's main bundle, as it was found in the store. */
+/** One of the loader's bundles, with V8's code for it as that was found in the store. */
 export interface LoaderCode {
   readonly script: Script;
   readonly name: string;
@@ -24,24 +24,36 @@ export interface LoaderCode {
 export function evaluateLoader<T>(text: string, key: string, embedded?: Uint8Array): { loader: T; code: LoaderCode } {
   const { execArgv, env } = process;
   const setting = `${key} ${execArgv.filter((arg) => arg.startsWith('--')).join(' ')} ${env.NODE_OPTIONS ?? ''}`;
+  const code = restoreCode(Store.usual(), text, FRAME_NAME, setting, embedded);
+  const bundle = code.script.runInContext(createContext(constants.DONT_CONTEXTIFY)) as Bundle;
+  return { loader: bundle(process.getBuiltinModule, process, Buffer, URL) as T, code };
+}
+
+/** `setting` names the text, the Node build and its flags. */
+export function restoreCode(
+  store: Store | undefined,
+  text: string,
+  filename: string,
+  setting: string,
+  embedded?: Uint8Array,
+): LoaderCode {
   // V8 copies code that does not start on a multiple of eight bytes.
-  const fullKey = setting.padEnd(setting.length + (-(HEADER + setting.length) & 7));
-  const name = `loader-${shortHash(fullKey)}.code`;
-  const saved = embedded ? { covered: -1, code: embedded } : readCode(name, fullKey);
-  const script = new Script(text, { filename: FRAME_NAME, cachedData: saved?.code });
-  const bundle = script.runInContext(createContext(constants.DONT_CONTEXTIFY)) as Bundle;
-  const covered = script.cachedDataRejected ? 0 : (saved?.covered ?? 0);
-  return {
-    loader: bundle(process.getBuiltinModule, process, Buffer, URL) as T,
-    code: { script, name, key: fullKey, covered },
-  };
+  const key = setting.padEnd(setting.length + (-(HEADER + setting.length) & 7));
+  const name = `loader-${shortHash(key)}.code`;
+  const saved = embedded ? { covered: -1, code: embedded } : readCode(store, name, key);
+  const script = new Script(text, { filename, cachedData: saved?.code });
+  return { script, name, key, covered: script.cachedDataRejected ? 0 : (saved?.covered ?? 0) };
 }
 
 /** The file is a checksum of the rest, a byte of `covered`, the key, and the code. */
 const HEADER = 5;
 
-function readCode(name: string, key: string): { covered: number; code: Uint8Array } | undefined {
-  const file = Store.usual()?.open(name);
+function readCode(
+  store: Store | undefined,
+  name: string,
+  key: string,
+): { covered: number; code: Uint8Array } | undefined {
+  const file = store?.open(name);
   if (file === undefined) return undefined;
   const bytes = Buffer.allocUnsafeSlow(Math.min(file.size, 2 ** 24));
   const start = HEADER + Buffer.byteLength(key);

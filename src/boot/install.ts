@@ -14,10 +14,12 @@ import type { LoaderCode } from './bundles.js';
 import { runMain } from './main.js';
 import { Saver, WAYS } from './saving.js';
 import { stepAsideWhereNeeded, watchForHooks } from './stepping-aside.js';
+import type { CompileTool } from './tools/installed.js';
 
 export interface Setup {
   readonly files: Files;
-  readonly tools: Tools;
+  /** `compile` makes a script with any code that the store has for it. */
+  tools(compile: CompileTool): Tools;
   /** Names this build of Corelode and of Node. */
   readonly build: string;
   /** A module that Node has loaded. */
@@ -79,7 +81,11 @@ export function install(setup: Setup): Installed {
     return owner;
   }
 
-  const shared = new Shared(image, setup.tools, flags);
+  const shared = new Shared(
+    image,
+    setup.tools((text, filename) => saver.compileTool(text, filename)),
+    flags,
+  );
   const system = new System(NodeModule, shared, setup.sample);
   system.esm.onFirstLink = (): void => saver.took(isWarm ? WAYS.esModules : 0);
   for (const step of Object.keys(system.steps) as (keyof Steps)[]) {

@@ -19,7 +19,7 @@ export interface Running extends Installed {
 
 /** The entry of the loader's main bundle, for the installed package. */
 export function start(dist: string, setup: Omit<Setup, 'files' | 'tools'>): Running {
-  const installed = install({ ...setup, files: disk, tools: installedTools(dist) });
+  const installed = install({ ...setup, files: disk, tools: (compile) => installedTools(dist, compile) });
   const { system } = installed;
   keepTypeScriptAfterHandOver(system, dist);
   const hint = (): void =>

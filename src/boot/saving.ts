@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers';
+import { Script } from 'node:vm';
 import { isLoaded } from '../host/builtin.js';
 import { debug } from '../host/debug.js';
 import type { Store } from '../image/store.js';
-import { type LoaderCode, writeCode } from './bundles.js';
+import { type LoaderCode, restoreCode, writeCode } from './bundles.js';
 
 /** Start-up has settled once nothing new has been loaded for this long. Each later save waits four times longer. */
 const QUIET = 200;
@@ -25,6 +26,8 @@ export class Saver {
   readonly #store: Store | undefined;
   readonly #code: LoaderCode | undefined;
   readonly #saveImage: () => void;
+  /** The tools that had no saved code. */
+  readonly #tools: LoaderCode[] = [];
   #covered: number;
   #taken = 0;
   readonly #quiet = isLoaded('internal/process/worker_thread_only') ? QUIET_IN_WORKER : QUIET;
@@ -45,6 +48,14 @@ export class Saver {
     if ((way & ~this.#covered) !== 0) this.schedule();
   }
 
+  /** A tool's code is saved by the first warm start that needs it, as one does after an edit. */
+  compileTool(text: string, filename: string): Script {
+    if (this.#code === undefined) return new Script(text, { filename });
+    const code = restoreCode(this.#store, text, filename, `${this.#code.key} ${filename} ${text.length}`);
+    if (code.covered === 0) this.#tools.push(code);
+    return code.script;
+  }
+
   schedule(): void {
     this.#lastNews = Date.now();
     if (!this.#isWaiting) this.#waitFor(this.#wait);
@@ -56,7 +67,9 @@ export class Saver {
   save(): void {
     try {
       this.#saveImage();
-      if ((this.#taken & ~this.#covered) === 0 || this.#store === undefined || this.#code === undefined) return;
+      if (this.#store === undefined || this.#code === undefined) return;
+      if (this.#taken & WAYS.warm) for (const tool of this.#tools.splice(0)) writeCode(this.#store, tool, WAYS.warm);
+      if ((this.#taken & ~this.#covered) === 0) return;
       this.#covered |= this.#taken;
       writeCode(this.#store, this.#code, this.#covered);
     } catch (error) {

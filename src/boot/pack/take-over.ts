@@ -48,7 +48,7 @@ export function takeOver(launch: Launch, entry: string | undefined, loaded?: obj
   const tools = packedTools(files);
   const { system } = install({
     files,
-    tools,
+    tools: () => tools,
     build,
     code,
     sample,

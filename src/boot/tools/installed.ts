@@ -17,10 +17,14 @@ export type OpenAddon = <T>(name: 'oxc-parser' | 'oxc-transform') => T;
 
 const { dlopen } = process;
 
+export type CompileTool = (text: string, filename: string) => Script;
+
+const fromSource: CompileTool = (text, filename) => new Script(text, { filename });
+
 /** Evaluates a tool's bundle in the realm that this code runs in. */
-export function evaluateTool<T>(text: string, name: string): T {
+export function evaluateTool<T>(text: string, name: string, compile = fromSource): T {
   const realm = globalThis;
-  const script = new Script(text, { filename: `${FRAME_NAME}/${name}` });
+  const script = compile(text, `${FRAME_NAME}/${name}`);
   const isOwnRealm = builtin('node:vm').isContext(realm);
   if (isOwnRealm) Reflect.set(realm, PROGRAM, program);
   const bundle = (isOwnRealm ? script.runInContext(realm) : script.runInThisContext()) as Bundle;
@@ -28,12 +32,12 @@ export function evaluateTool<T>(text: string, name: string): T {
 }
 
 /** The tools of the installed package, whose bundles are in the folder `dist`. */
-export function installedTools(dist: string): Tools & { readonly openAddon: OpenAddon } {
+export function installedTools(dist: string, compile?: CompileTool): Tools & { readonly openAddon: OpenAddon } {
   const once = <T>(name: string, finish: (bundle: never) => T): (() => T) => {
     let tool: T | undefined;
     return () => {
       tool ??= during('execute', 'corelode:tools', undefined, () =>
-        finish(evaluateTool(disk.readText(join(dist, 'tools', `${name}.js`)), name)),
+        finish(evaluateTool(disk.readText(join(dist, 'tools', `${name}.js`)), name, compile)),
       );
       return tool;
     };
