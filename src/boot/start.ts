@@ -29,7 +29,7 @@ export function takeOver(self: NodeJS.Module, dist: string, ranEarlier: boolean)
   if (!isWanted() || running()) return running();
   if (process.permission?.has('fs.read', join(dist, 'loader.js')) === false) return undefined;
   const build = `${CORELODE_BUILD} ${nodeBuild()}`;
-  const text = readFileSync(join(dist, 'loader.js'), 'latin1');
+  const text = readFileSync(join(dist, 'loader.js'), 'utf8');
   const { loader, code } = evaluateLoader<{ start: typeof start }>(text, `${build} ${text.length}`);
   const others = Object.keys(holder._cache).length > 0;
   const value = loader.start(dist, { build, code, sample: self, ranEarlier: ranEarlier || others });
