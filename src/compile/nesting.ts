@@ -26,7 +26,7 @@ const IS_HEAD = new Set([...HEADS.split('|'), '=', '=>', ':']);
 const TOKEN = new RegExp(
   [
     String.raw`[=!]==?|(?<![<>])[<>]=|=>|\?[?.]|&&|\|\||<\/|\/>|\(\)|[-+*/%&|^<=>!~?.:()[\]{},;\`]|\n(?=[ \t]*[\w$#@'"])`,
-    String.raw`\b(?<![$.#])(?:${KEYWORDS}|case|type(?= +[\w$]+ *[=<]))\b|\b(?:namespace|module) [\w$ ]+\.[\w$. ]+`,
+    String.raw`\b(?<![$.#])(?:${KEYWORDS}|case|type(?= +[\w$]+ *[=<]))\b|\b(?:namespace|module) +[\w$]+ *\.[\w$. ]+`,
   ].join('|'),
   'g',
 );

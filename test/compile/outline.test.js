@@ -59,6 +59,7 @@ test('an outline gives the analysis that the whole source gives', () => {
     'export let a, b; function f() { b = 1; }',
     'export default /* a */ function /* ( */ () { return 1; } // b',
     'f(await a); export {};',
+    `${HEAD} export let ${'long'.repeat(20_000)}; function f() { mine = one; }`,
     ...[LONG, `${LONG}, m() {}`, `${LONG}, [[]]: 1`, `${LONG}, j: k`, `j: k(), ${LONG}`].map(
       (each) => `export const a = { ${each} };`,
     ),

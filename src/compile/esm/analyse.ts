@@ -23,7 +23,7 @@ interface Step {
 type Parse = (text: string) => Program | undefined;
 
 /** Below this length, an outline saves less than it costs. */
-const SHORTEST_OUTLINED = 3000;
+const SHORTEST_OUTLINED = 1500;
 
 /** Undefined if the module cannot be made a function that behaves the same. */
 export function analyse(

@@ -32,6 +32,7 @@ const AFTER_OPERAND = /(?<=[\w$)\]])/y;
 const WORD = /(?<![\w$#]|[^.]\.)[A-Za-z_$][\w$]*/g;
 /** From this length, a pattern of the names themselves repays the time that it takes to compile. */
 const LONG_CODE = 30_000;
+const LONGEST_PATTERN = 15_000;
 
 const ASSIGNED_AFTER = /[\s)]*(?:(?:[-+*/%&|^]|\*\*|<<|>>>?|&&|\|\||\?\?)?=(?![=>])|\+\+|--|(?:in|of)\b)/y;
 const ASSIGNED_BEFORE = /(?<=(?:\+\+|--|delete)[\s(]*)/y;
@@ -43,7 +44,7 @@ const ENDS_TARGET = /[\s)]*[,\]}]/y;
 const ENDS_PATTERN = /[\]}]\s*(?:=(?![=>])|(?:in|of)\b)/g;
 const INDEXES = /(?<=[\w$\]])(?<!\b(?:return|else|do|case|of|in|yield|throw|default))\[/y;
 const DECLARATION =
-  /import\b(?!\s*[(.:])([^'"`;]*?)from\s*['"]|export\s*(?:\{([^{}]*)\}(?!\s*from)|(?:default\s+)?(?:async\s+)?(?:var|let|class|function)\b[\s*]*([\w$]+))/g;
+  /import\b(?<![\w$.#]import)(?!\s*[(.:])([^'"`;]*?)from\s*['"]|export\s*(?:\{([^{}]*)\}(?!\s*from)|(?:default\s+)?(?:async\s+)?(?:var|let|class|function)\b[\s*]*([\w$]+))/g;
 
 /** What a module seems to import and export. It may miss some. */
 export function guessWatched(code: string): Watched {
@@ -52,7 +53,8 @@ export function guessWatched(code: string): Watched {
   const assignable = new Set<string>();
   for (let match = DECLARATION.exec(code); match !== null; match = DECLARATION.exec(code)) {
     const { 1: clause, 2: list, 3: declared } = match;
-    const names = clause?.match(/[\w$]+(?=\s*(?:[,}]|$))/g) ?? list?.match(/(?<=(?:^|,)\s*)[\w$]+/g) ?? [];
+    const names =
+      clause?.match(/[\w$]+(?=\s*(?:[,}]|$))/g) ?? list?.replace(/\bas\s+[\w$]+/g, '').match(/[\w$]+/g) ?? [];
     for (const name of names) (clause === undefined ? assignable : imported).add(name);
     if (clause?.includes('*')) namespaces.add(names.at(-1) as string);
     if (declared !== undefined) assignable.add(declared);
@@ -81,7 +83,7 @@ export function findMentions(code: string, watched: Watched): Mentions {
 }
 
 function findNames(code: string, { imported, namespaces, assignable }: Watched, { stops, reads }: Mentions): void {
-  const pattern = code.length < LONG_CODE ? WORD : anyOf([...imported, ...assignable]);
+  const pattern = (code.length >= LONG_CODE && anyOf([...imported, ...assignable])) || WORD;
   let isInPattern: ((position: number) => boolean) | undefined;
   pattern.lastIndex = 0;
   for (let match = pattern.exec(code); match !== null; match = pattern.exec(code)) {
@@ -109,8 +111,9 @@ function findNames(code: string, { imported, namespaces, assignable }: Watched, 
   }
 }
 
-function anyOf(names: readonly string[]): RegExp {
+function anyOf(names: readonly string[]): RegExp | undefined {
   const choices = names.filter((name) => /^[\w$]+$/.test(name)).join('|') || '(?!)';
+  if (choices.length > LONGEST_PATTERN) return undefined;
   return new RegExp(String.raw`(?<![\w$#]|[^.]\.)(?:${choices.replaceAll('$', '\\$')})(?![\w$])`, 'g');
 }
 

@@ -36,7 +36,7 @@ const ACTIVE_MEMBER = /[[@]|\b(?:static|accessor)\b/;
 const STARTS_VALUE = /(?<=(?:[=(,[]|[{,]\s*[\w$'"]+\s*:)\s*)/y;
 const PRIMITIVE = String.raw`(?:-?\d\w*(?:\.\d+)?|""|''|true|false|null|![01])`;
 const DATA = new RegExp(
-  String.raw`(?:(?:\s*(?:[[{]|(?:[\w$]+|""|'')\s*:))*\s*${PRIMITIVE}?[\s\]}]*(?:,|$)){1,100}`,
+  String.raw`(?:(?:\s*(?:[[{]|(?:[\w$]+|""|'')\s*:))*\s*(?:(?:${PRIMITIVE}|[\]}])[\s\]}]*)?(?:,|$)){1,100}`,
   'y',
 );
 const STARTS_WITH_CALL = /^(?:[^(=]{0,200}?:|\[(?:[^(={]{0,200}?,)?)\s*(?!function|async)[\w$.]+\(/;
