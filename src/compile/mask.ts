@@ -40,6 +40,11 @@ export function matchesAt(pattern: RegExp, text: string, index: number): boolean
   return pattern.test(text);
 }
 
+/** A byte for each character. V8 compiles a loop over a string anew for each way in which it keeps strings. */
+export function bytesOf(code: string): Uint8Array {
+  return Buffer.from(code.replace(/[\u0080-\uffff]/g, '@'), 'latin1');
+}
+
 /** Where the bracket that closes at `index` in masked code opens, or -1 if that is far. */
 export function openerOf(code: string, index: number): number {
   const closer = code.charCodeAt(index);

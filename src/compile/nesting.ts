@@ -3,7 +3,7 @@
 // seen to take for one more level.
 import { builtin } from '../host/builtin.js';
 import { codedError } from '../host/errors.js';
-import { type Dialect, mask, matchesAt } from './mask.js';
+import { bytesOf, type Dialect, mask, matchesAt } from './mask.js';
 
 const BRACKET = 2400;
 /** An assignment, an arrow, a branch or a label, whose rest is nested in it. */
@@ -15,12 +15,10 @@ const LINK = 360;
 const SHARE = 0.75 * 2 ** 20;
 const MAIN_STACK_MB = 8;
 const WORKER_STACK_MB = 4;
-const LONGEST_COUNTED = 30_000;
 
 const CONTROL = 'if|for|while|with|do';
 const HEADS = `${CONTROL}|yield|extends|keyof|readonly`;
 const KEYWORDS = `${HEADS}|else|new|await|typeof|void|delete|in|instanceof|as|satisfies`;
-const DEEPENS = new RegExp(String.raw`[-+*/%&|^<=>!~?.:([{\`]|\b(?:${KEYWORDS})\b`, 'g');
 const IS_CONTROL = new Set(CONTROL.split('|'));
 const IS_HEAD = new Set([...HEADS.split('|'), '=', '=>', ':']);
 const TOKEN = new RegExp(
@@ -53,13 +51,57 @@ export function guarded<F extends (filename: string, source: string, options?: n
 /** Whether oxc could overflow this thread's stack on `source`. */
 export function isTooDeep(source: string, dialect: Dialect = 'js'): boolean {
   const least = WORKER_STACK_MB * SHARE;
-  // Most sources have too few operators and brackets, wherever those stand.
   if (source.length * BRACKET < least) return false;
-  if (source.length < LONGEST_COUNTED && (source.match(DEEPENS)?.length ?? 0) * BRACKET < least) return false;
-  const needed = stackFor(mask(source, dialect).code, dialect);
+  const { code } = mask(source, dialect);
+  if (dialect !== 'jsx' && mostSteps(bytesOf(`${code})`), code.length, dialect === 'js') * BRACKET < least)
+    return false;
+  const needed = stackFor(code, dialect);
   return (
     needed > least && needed > (builtin('node:worker_threads').resourceLimits.stackSizeMb ?? MAIN_STACK_MB) * SHARE
   );
+}
+
+/**
+ * A quick bound on how many levels deep code is, which settles nearly every file. Each mark counts as one, and so does
+ * each word that a space follows. Only a semicolon, and a comma within `()` or `[]`, are known to end an expression.
+ */
+function mostSteps(bytes: Uint8Array, length: number, commasEnd: boolean): number {
+  const outer: number[] = [];
+  let opener = 123;
+  let run = 0;
+  let inner = 0;
+  let height = 0;
+  let isInWord = false;
+  // The byte past the end closes what is left open.
+  for (let at = 0; at < length || outer.length > 0; at++) {
+    const character = bytes[Math.min(at, length)] as number;
+    const wasInWord = isInWord;
+    const letter = character | 32;
+    isInWord = (letter >= 97 && letter <= 122) || (character >= 48 && character <= 57) || character === 95;
+    if (isInWord || (character <= 32 && !wasInWord)) continue;
+    if (character === 40 || character === 91 || character === 123) {
+      outer.push(opener, run + 1, inner, height);
+      opener = character;
+      run = inner = height = 0;
+    } else if ((character === 41 || character === 93 || character === 125) && outer.length > 0) {
+      const closed = Math.max(height, run + inner) + 1;
+      height = outer.pop() as number;
+      inner = Math.max(outer.pop() as number, closed);
+      run = outer.pop() as number;
+      opener = outer.pop() as number;
+    } else if (character === 59 ? !mayGoOn(bytes, at + 1) : character === 44 && commasEnd && opener !== 123) {
+      height = Math.max(height, run + inner);
+      run = inner = 0;
+    } else run++;
+  }
+  return Math.max(height, run + inner);
+}
+
+/** Whether the next word starts as `else` or `while` does. */
+function mayGoOn(bytes: Uint8Array, from: number): boolean {
+  let at = from;
+  while ((bytes[at] as number) <= 32) at++;
+  return bytes[at] === 119 || (bytes[at] === 101 && bytes[at + 1] === 108);
 }
 
 /** What stands between two brackets. */

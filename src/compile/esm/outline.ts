@@ -1,7 +1,7 @@
 // A syntax tree costs many times what V8 spends on a module, and little of it matters to linking. So brackets whose
 // contents surely do not are emptied before the parse. V8 still checks their syntax, when it compiles the script.
 import { Abridged } from '../abridged.js';
-import { endsHead, type Masked, matchesAt, openerOf } from '../mask.js';
+import { bytesOf, endsHead, type Masked, matchesAt, openerOf } from '../mask.js';
 import { findMentions, type Watched } from './mentions.js';
 
 /** What a pair of brackets is taken for. Emptied, each is inert only if it was so in full. */
@@ -51,6 +51,7 @@ export function outline(source: string, masked: Masked, watched: Watched): Outli
   const inArrow = cursor(stopsInArrows);
   const outside = cursor(stopsOutsideFunctions);
 
+  const bytes = bytesOf(code);
   const abridged = new Abridged(source);
   const gaps = new Map<number, Gap>();
   const imports = new Map<string, boolean>();
@@ -71,11 +72,11 @@ export function outline(source: string, masked: Masked, watched: Watched): Outli
     const gap = gapAt(code, start);
     while ((kept.at(-1) ?? at) < at) kept.pop();
     if (gap === undefined || kept.length > DEEPEST) continue;
-    let limit = inFunction(start);
+    let limit = Math.min(inFunction(start), code.length);
     if (gap !== 'function' || matchesAt(AFTER_ARROW, code, start)) limit = Math.min(limit, inArrow(start));
     if (gap !== 'function') limit = Math.min(limit, outside(start));
-    const end = closerOf(code, start, limit);
-    const filler = end < limit ? fillerOf(gap, code, start, end) : undefined;
+    const end = closerOf(bytes, start, limit);
+    const filler = end < limit ? fillerOf(gap, code, bytes, start, end) : undefined;
     if (filler === undefined) {
       kept.push(end);
       continue;
@@ -113,9 +114,9 @@ function gapAt(code: string, start: number): Gap | undefined {
 }
 
 /** What may stand for the contents of these brackets. */
-function fillerOf(gap: Gap, code: string, start: number, end: number): string | undefined {
+function fillerOf(gap: Gap, code: string, bytes: Uint8Array, start: number, end: number): string | undefined {
   if (gap === 'call') return matchesAt(ENDS_PARAMETERS, code, end + 1) ? undefined : '';
-  if (gap === 'class') return ACTIVE_MEMBER.test(membersOf(code, start, end)) ? undefined : '';
+  if (gap === 'class') return ACTIVE_MEMBER.test(membersOf(code, bytes, start, end)) ? undefined : '';
   if (gap !== 'literal') return '';
   if (end - start < SHORTEST_LITERAL) return undefined;
   const literal = code.slice(start, end + 1);
@@ -127,23 +128,22 @@ function fillerOf(gap: Gap, code: string, start: number, end: number): string | 
 }
 
 /** A class's body without what is in braces or parentheses. */
-function membersOf(code: string, start: number, end: number): string {
+function membersOf(code: string, bytes: Uint8Array, start: number, end: number): string {
   let text = '';
   for (let at = start + 1; at < end; ) {
     const next = matchesAt(OPENER, code, at) ? Math.min(OPENER.lastIndex, end) : end;
     text += code.slice(at, next);
-    at = next < end ? closerOf(code, next - 1, end) : end;
+    at = next < end ? closerOf(bytes, next - 1, end) : end;
   }
   return text;
 }
 
 /** Where the bracket that opens at `start` closes, or `limit` if not before that. */
-function closerOf(code: string, start: number, limit: number): number {
-  const opener = code.charCodeAt(start);
+function closerOf(bytes: Uint8Array, start: number, limit: number): number {
+  const opener = bytes[start] as number;
   const closer = opener + (opener === 40 ? 1 : 2);
-  const end = Math.min(limit, code.length);
-  for (let at = start, depth = 0; at < end; at++) {
-    const character = code.charCodeAt(at);
+  for (let at = start, depth = 0; at < limit; at++) {
+    const character = bytes[at];
     if (character === opener) depth++;
     else if (character === closer && --depth === 0) return at;
   }
