@@ -13,8 +13,9 @@ function partOf(stack) {
     if (functionName === 'compileForInternalLoader') return BUILT_IN;
     if (/^node:internal\/corelode|dist\/corelode\.cjs$/.test(url)) {
       if (functionName === 'parseJson') return MODULES;
-      const callers = stack.slice(depth, depth + 4).filter((frame) => frame.url === url);
-      return callers.some((frame) => frame.functionName === 'restore') ? SAVED_CODE : OWN;
+      // No module runs inside either: a script is restored before it is called, and so is the index as it is opened.
+      const callers = stack.slice(depth).flatMap((frame) => (frame.url === url ? frame.functionName : []));
+      return callers.includes('restore') && !callers.includes('open') ? SAVED_CODE : OWN;
     }
     if (url !== '' && !url.startsWith('node:')) return MODULES;
   }
