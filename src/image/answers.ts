@@ -105,7 +105,7 @@ export class Answers {
   learn(context: Context, question: string, work: (probe: Probe, discard: () => void) => string): string {
     const observed: Observation[] = [];
     const note = <T extends string>(asked: number, path: string, found: T): T => {
-      if (!this.#isSealed(path)) observed.push([asked, path, found]);
+      if (!this.#isSealed(path)) observed.push({ asked, path, found });
       return found;
     };
     const probe: Probe = {
@@ -141,7 +141,7 @@ export class Answers {
     const facts = new Set<number>();
     for (const answer of answers)
       for (let index = 2; index < answer.length; index++) facts.add(answer[index] as number);
-    this.#keep(context, question, value, facts);
+    this.#keep(context, question, value, [...facts]);
   }
 
   /** Counts a context as used, without the cost of reading it. */
@@ -175,7 +175,7 @@ export class Answers {
     return { facts: this.#facts.table, contexts };
   }
 
-  #keep(context: Context, question: string, value: string, facts: Iterable<number>): void {
+  #keep(context: Context, question: string, value: string, facts: readonly number[]): void {
     const answer: Answer = [question, this.#strings.number(value), ...facts];
     context.answers.set(question, answer);
     context.row = undefined;

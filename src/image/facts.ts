@@ -7,9 +7,14 @@ import type { Strings } from './strings.js';
 
 /** The questions that a probe answers, and two sorts of answer that are common enough to be checked by themselves. */
 export const Asked = { kind: 0, realPath: 1, text: 2, missing: 3, plainFile: 4 } as const;
+const QUESTIONS = 5;
 export const NO_TEXT = '';
 
-export type Observation = readonly [asked: number, path: string, found: string];
+export interface Observation {
+  readonly asked: number;
+  readonly path: string;
+  readonly found: string;
+}
 
 /** Later than any moment that a process is likely to see, and still a small integer. */
 const LASTING = 2 ** 30 - 1;
@@ -20,7 +25,8 @@ export class Facts {
   heldAt: number[] = [];
   table: number[] = [];
   #strings: Strings;
-  readonly #added = new Map<string, number>();
+  /** The latest fact that this process has added, for each path and question. */
+  readonly #added = new Map<number, number>();
   /** Manifests are read once in a process, as in Node. */
   readonly #manifests = new Map<string, Content>();
   readonly #sightings: Sightings;
@@ -67,24 +73,19 @@ export class Facts {
 
   /** The facts that say as much as these observations, which have just been made. */
   of(observed: readonly Observation[]): number[] {
-    const files = observed.filter((each) => each[0] === Asked.kind && each[2] === 'file').map((each) => each[1]);
-    const plain = observed.filter((each) => each[0] === Asked.realPath && each[1] === each[2]).map((each) => each[1]);
-    const facts = new Set<number>();
-    for (const { 0: asked, 1: path, 2: found } of observed) {
-      if (asked === Asked.realPath && found === path && files.includes(path)) {
-        // A file is its own real path if it is no link and its folder is its own, which its neighbours ask too.
-        facts.add(this.#add(asked, folderName(path), folderName(path)));
-      } else if (asked !== Asked.kind) {
-        facts.add(this.#add(asked, path, found));
-      } else if (found !== 'directory') {
-        facts.add(
-          this.#add(found === 'missing' ? Asked.missing : plain.includes(path) ? Asked.plainFile : asked, path, found),
-        );
-      } else if (!files.some((file) => file.startsWith(path) && file[path.length] === sep)) {
-        facts.add(this.#add(asked, path, found));
-      }
+    const files: string[] = [];
+    const real: string[] = [];
+    for (let index = 0; index < observed.length; index++) {
+      const { asked, path, found } = observed[index] as Observation;
+      if (asked === Asked.kind && found === 'file') files.push(path);
+      else if (asked === Asked.realPath && found === path) real.push(path);
     }
-    return [...facts];
+    const facts: number[] = [];
+    for (let index = 0; index < observed.length; index++) {
+      const fact = this.#factFor(observed[index] as Observation, files, real);
+      if (fact !== undefined && !facts.includes(fact)) facts.push(fact);
+    }
+    return facts;
   }
 
   manifest(path: string): Content | undefined {
@@ -107,11 +108,26 @@ export class Facts {
     this.heldAt.fill(0);
   }
 
+  /** `files` were found to be files for the same answer, and `real` to be their own real paths. */
+  #factFor({ asked, path, found }: Observation, files: string[], real: string[]): number | undefined {
+    if (asked === Asked.realPath && found === path && files.includes(path)) {
+      // A file is its own real path if it is no link and its folder is its own, which its neighbours ask too.
+      const folder = folderName(path);
+      return this.#add(asked, folder, folder);
+    }
+    if (asked !== Asked.kind) return this.#add(asked, path, found);
+    if (found === 'missing') return this.#add(Asked.missing, path, found);
+    if (found === 'file') return this.#add(real.includes(path) ? Asked.plainFile : asked, path, found);
+    return holdsOneOf(path, files) ? undefined : this.#add(asked, path, found);
+  }
+
   #add(asked: number, path: string, found: string): number {
-    const key = `${asked}${path}\0${found}`;
+    const pathNumber = this.#strings.number(path);
+    const foundNumber = this.#strings.number(found);
+    const key = pathNumber * QUESTIONS + asked;
     let fact = this.#added.get(key);
-    if (fact === undefined) {
-      fact = this.table.push(asked, this.#strings.number(path), this.#strings.number(found)) - 3;
+    if (fact === undefined || this.table[fact + 2] !== foundNumber) {
+      fact = this.table.push(asked, pathNumber, foundNumber) - 3;
       this.heldAt.push(0, 0, 0);
       this.#added.set(key, fact);
     }
@@ -122,4 +138,9 @@ export class Facts {
 
 function isLasting(asked: number | undefined, found: string): boolean {
   return asked === Asked.realPath || (asked === Asked.text && found !== NO_TEXT);
+}
+
+/** That a path is a folder goes without saying if a file is in it. */
+function holdsOneOf(folder: string, files: readonly string[]): boolean {
+  return files.some((file) => file[folder.length] === sep && file.startsWith(folder));
 }
