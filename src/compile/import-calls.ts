@@ -1,5 +1,6 @@
 import { Script } from 'node:vm';
 import { attempt } from '../host/attempt.js';
+import { matchesAt } from '../host/text.js';
 import { nodeMajor } from '../host/version.js';
 
 /**
@@ -12,34 +13,40 @@ export const IMPORT = '\u00efmport';
 export const IMPORTER = `${IMPORT}.F`;
 
 /** How code that is compiled to CommonJS keeps an `import()` from its compiler. Many tools start with one. */
-const MADE_IMPORTER = /Function(?<![\w$#.]Function)\(\s*(['"])(\w+)\1\s*,\s*(['"`])return import\(\2\);?\3\s*\)/g;
-const IMPORT_CALL = /(?<![\w$#]|[^.]\.)import\s*(?:\(|\/[/*])/g;
+const MADE_IMPORTER = /Function(?<![\w$#.]Function)\(\s*(['"])(\w+)\1\s*,\s*(['"`])return import\(\2\);?\3\s*\)/y;
+const IMPORT_CALL = /(?<![\w$#]|[^.]\.)import\s*(?:\(|\/[/*])/y;
 /** `eval` and the function constructors, unless all that they are given is text with no `import` in it, or it is a method of that name. */
 const EVALUATION =
   /(?<=(?<![\w$])(?:Async|Generator)*)(?:eval\s*[()]|Function\s*\()(?!(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,?)*\s*\)|[\w ,]*\) ?\{)/y;
 /** `import.source()` and `import.defer()` are left as they are, for Node. */
-const PHASED_IMPORT = /\bimport\s*\.\s*(?:source|defer)\s*\(/;
+const PHASED_IMPORT = /\bimport\s*\.\s*(?:source|defer)\s*\(/y;
 const EVALUATED_IMPORT =
   /(?:eval|Function)[\s()]+(?:\s*(?:"[^"\\\n]*"|'[^'\\\n]*')\s*,)*\s*['"][^\n]{0,200}?\bimport\b/y;
+const BEFORE_BRACKET = /(?:eval|Function)\s*[()]/y;
 /** Past this, a line is minified code, where telling text from code takes a parser. */
 const LONGEST_PLAIN_LINE = 1000;
 
 /** Asking V8 about each place takes two passes over the source. Past this many characters in all, a parser is quicker. */
 const MOST_PROBED = 2 ** 21;
 
+/** V8 finds a short text by its first letter, many times faster than a pattern. So each word is sought by a rare one. */
+const SOUGHT_FROM = { import: 1, eval: 1, Function: 0 } as const;
+type Word = keyof typeof SOUGHT_FROM;
+
 /** False if `source` surely has no `import()`. It spares most CommonJS files the parser. */
 export function mayCallImport(source: string): boolean {
-  return placesInCode(source, IMPORT_CALL).length > 0;
+  return placesInCode(source, 'import', IMPORT_CALL).length > 0;
 }
 
 /** Whether `source` may make new code that calls `import()`, which only Node's own loader can answer. */
 export function mayEvaluateImport(source: string): boolean {
-  // One quick pass finds the few places to look at, where each pattern by itself would take a slow one.
-  for (const { index } of source.matchAll(/(?:eval|Function)\s*[()]/g)) {
-    EVALUATED_IMPORT.lastIndex = EVALUATION.lastIndex = index;
-    if (EVALUATED_IMPORT.test(source) || (EVALUATION.test(source) && isInCode(source, index))) return true;
-  }
-  return nodeMajor >= 24 && PHASED_IMPORT.test(source);
+  const evaluates = (index: number): boolean =>
+    matchesAt(EVALUATED_IMPORT, source, index) || (matchesAt(EVALUATION, source, index) && isInCode(source, index));
+  return (
+    placesOf(source, 'eval', BEFORE_BRACKET).some(evaluates) ||
+    placesOf(source, 'Function', BEFORE_BRACKET).some(evaluates) ||
+    (nodeMajor >= 24 && placesOf(source, 'import', PHASED_IMPORT).length > 0)
+  );
 }
 
 /**
@@ -48,7 +55,7 @@ export function mayEvaluateImport(source: string): boolean {
  * a stray character there is an error, and it is a call, not the name of a method, if an expression there is none.
  */
 export function probeImportCalls(source: string): number[] | undefined {
-  const places = placesInCode(source, IMPORT_CALL);
+  const places = placesInCode(source, 'import', IMPORT_CALL);
   if (places.length === 0 || compilesWith(source, places, '@mport')) return [];
   if (2 * (places.length - 2) * source.length > MOST_PROBED) return undefined;
   if (!compilesWith(source, [], '')) return [];
@@ -57,8 +64,7 @@ export function probeImportCalls(source: string): number[] | undefined {
 
 /** `source` with each `Function('x', 'return import(x)')` pointed at its own `import()`; undefined if it has none. */
 export function withOwnImporters(source: string): string | undefined {
-  if (!source.includes('return import(')) return undefined;
-  const places = placesInCode(source, MADE_IMPORTER);
+  const places = placesInCode(source, 'Function', MADE_IMPORTER);
   if (places.length * source.length > MOST_PROBED) return undefined;
   const calls = places.filter((place) => !compilesWith(source, [place], '@'));
   const imports = calls.map((call) => source.indexOf('return import(', call) + 'return '.length);
@@ -89,8 +95,19 @@ function compilesWith(source: string, offsets: readonly number[], word: string):
   return attempt(() => new Script(`function probe() {\n${withImportsAs(source, offsets, word)}\n}`)) !== undefined;
 }
 
-function placesInCode(source: string, pattern: RegExp): number[] {
-  return Array.from(source.matchAll(pattern), ({ index }) => index).filter((index) => isInCode(source, index));
+/** Where `word` stands and the sticky `pattern` matches from its start. */
+function placesOf(source: string, word: Word, pattern: RegExp): number[] {
+  const skipped = SOUGHT_FROM[word];
+  const part = word.slice(skipped, 6);
+  const places: number[] = [];
+  for (let at = source.indexOf(part, skipped); at !== -1; at = source.indexOf(part, at + 1)) {
+    if (source[at - skipped] === word[0] && matchesAt(pattern, source, at - skipped)) places.push(at - skipped);
+  }
+  return places;
+}
+
+function placesInCode(source: string, word: Word, pattern: RegExp): number[] {
+  return placesOf(source, word, pattern).filter((index) => isInCode(source, index));
 }
 
 function isInCode(source: string, index: number): boolean {

@@ -1,3 +1,4 @@
+import { matchesAt } from '../host/text.js';
 import { Abridged } from './abridged.js';
 
 /** `jsx` is TypeScript with JSX. Only JavaScript is masked exactly. */
@@ -33,12 +34,6 @@ const CONTROL_BEFORE = /(?<=(?<![\w$])(?:if|for|while|with|await)\s*)/y;
 const USE_OF_PATTERN = /[a-z]*\s*\.(?:test|exec)\(/y;
 /** How far back an opening bracket is looked for. */
 const REACH = 1000;
-
-/** Whether a sticky or global pattern matches from `index`. Its `lastIndex` is then the end of the match. */
-export function matchesAt(pattern: RegExp, text: string, index: number): boolean {
-  pattern.lastIndex = index;
-  return pattern.test(text);
-}
 
 /** A byte for each character. V8 compiles a loop over a string anew for each way in which it keeps strings. */
 export function bytesOf(code: string): Uint8Array {

@@ -3,7 +3,8 @@
 // seen to take for one more level.
 import { builtin } from '../host/builtin.js';
 import { codedError } from '../host/errors.js';
-import { bytesOf, type Dialect, mask, matchesAt } from './mask.js';
+import { matchesAt } from '../host/text.js';
+import { bytesOf, type Dialect, mask } from './mask.js';
 
 const BRACKET = 2400;
 /** An assignment, an arrow, a branch or a label, whose rest is nested in it. */

@@ -1,5 +1,7 @@
 // What patterns can tell of a module's masked code. Each errs towards asking for the syntax tree.
-import { matchesAt, openerOf } from '../mask.js';
+
+import { matchesAt } from '../../host/text.js';
+import { openerOf } from '../mask.js';
 
 /** The variables whose uses must be known. */
 export interface Watched {

@@ -1,7 +1,9 @@
 // A syntax tree costs many times what V8 spends on a module, and little of it matters to linking. So brackets whose
 // contents surely do not are emptied before the parse. V8 still checks their syntax, when it compiles the script.
+
+import { matchesAt } from '../../host/text.js';
 import { Abridged } from '../abridged.js';
-import { bytesOf, endsHead, type Masked, matchesAt, openerOf } from '../mask.js';
+import { bytesOf, endsHead, type Masked, openerOf } from '../mask.js';
 import { findMentions, type Watched } from './mentions.js';
 
 /** What a pair of brackets is taken for. Emptied, each is inert only if it was so in full. */
