@@ -24,24 +24,26 @@ export function evaluate(root: EsModule, execute: Execute): void {
     path.push(module);
     positions.push(0);
   };
+  /** Enters the next dependency of the innermost module, or runs that module if it has no more. */
+  const advance = (): void => {
+    const depth = path.length - 1;
+    const module = path[depth] as EsModule;
+    const { dependencies } = module;
+    for (let at = positions[depth] as number; at < dependencies.length; at++) {
+      const required = dependencies[at] as EsModule;
+      positions[depth] = at;
+      if (required.status === 'linked') return void enter(required);
+      dependOn(module, required);
+    }
+    start(module, execute);
+    if (module.dfsAncestorIndex === module.dfsIndex) closeCycle(module, stack);
+    path.pop();
+    positions.pop();
+  };
   try {
     enter(root);
-    while (path.length > 0) {
-      const depth = path.length - 1;
-      const module = path[depth] as EsModule;
-      const required = module.dependencies[positions[depth] as number];
-      if (required?.status === 'linked') {
-        enter(required);
-      } else if (required !== undefined) {
-        dependOn(module, required);
-        (positions[depth] as number)++;
-      } else {
-        start(module, execute);
-        if (module.dfsAncestorIndex === module.dfsIndex) closeCycle(module, stack);
-        path.pop();
-        positions.pop();
-      }
-    }
+    // With its body written here, V8 would spend longer on optimising this loop than most graphs take to run.
+    while (path.length > 0) advance();
   } catch (error) {
     for (const module of stack) {
       module.status = 'evaluated';
