@@ -55,3 +55,13 @@ behavesAsNode(
   },
   { args },
 );
+
+behavesAsNode(
+  'a member stays live however often it has been read',
+  {
+    'main.mjs': `import * as all from './a.mjs';
+      for (let n = 0; n < 20; n++) console.log(all.count, all.bump(), all.count, all.fixed, all.absent);`,
+    'a.mjs': 'export let count = 0; export const fixed = 1, bump = () => count++;',
+  },
+  { args: ['main.mjs'] },
+);

@@ -4,6 +4,9 @@ import { namespaceEntries, resolveExport } from './exports.js';
 import type { Facades } from './facades.js';
 import { type Binding, type EsModule, UNSET } from './module.js';
 
+/** Adding to a prototype costs about as much as this many reads through a proxy, and most members are read once. */
+const READS_BEFORE_KEEPING = 8;
+
 export type Entry = readonly [name: string, binding: Binding | undefined];
 
 /**
@@ -45,7 +48,7 @@ export class Namespaces {
   }
 
   /**
-   * A view finds each member when it is first read, and keeps it on its prototype. V8 treats what a prototype holds as
+   * A view finds a member as it is read, and keeps one that is read often on its prototype. V8 treats what a prototype holds as
    * constants, so from then on a member costs no more than one of a real namespace.
    */
   view(module: EsModule): object {
@@ -55,16 +58,25 @@ export class Namespaces {
       module.view = module.namespace;
       return module.view;
     }
+    const found = new Map<string, { readonly binding: Binding; reads: number }>();
     const find = (name: string | symbol): unknown => {
       if (typeof name === 'symbol') return undefined;
-      const binding = resolveExport(module, name);
-      if (binding === null || binding === 'ambiguous') return undefined;
-      const value = this.#valueOf(name, binding);
+      let member = found.get(name);
+      if (member === undefined) {
+        const binding = resolveExport(module, name);
+        if (binding === null || binding === 'ambiguous') return undefined;
+        member = { binding, reads: 0 };
+        found.set(name, member);
+      }
+      const value = this.#valueOf(name, member.binding);
+      if (++member.reads === READS_BEFORE_KEEPING) keepMember(name, member.binding, value);
+      if (member.reads === 1 && !isFilled && mayExamineThis(value)) fill();
+      return value;
+    };
+    const keepMember = (name: string, binding: Binding, value: unknown): void => {
       const writable = binding.module.mayChange(binding.slot);
       Object.defineProperty(members, name, { value, writable });
       if (writable) this.#bodies.track(binding, (next) => Reflect.set(members, name, next), module);
-      if (!isFilled && mayExamineThis(value)) fill();
-      return value;
     };
     // A function that is called as a member has the view for its `this`, and one that could tell gets them all.
     const fill = (): void => {
