@@ -13,8 +13,8 @@ export interface LoaderCode {
   readonly script: Script;
   readonly name: string;
   readonly key: string;
-  /** A bit for each way through the loader that had run when the code was saved. */
-  readonly covered: number;
+  /** That of the saved code, or 0 if there was none that V8 took. */
+  readonly length: number;
 }
 
 /**
@@ -40,19 +40,15 @@ export function restoreCode(
   // V8 copies code that does not start on a multiple of eight bytes.
   const key = setting.padEnd(setting.length + (-(HEADER + setting.length) & 7));
   const name = `loader-${shortHash(key)}.code`;
-  const saved = embedded ? { covered: -1, code: embedded } : readCode(store, name, key);
-  const script = new Script(text, { filename, cachedData: saved?.code });
-  return { script, name, key, covered: script.cachedDataRejected ? 0 : (saved?.covered ?? 0) };
+  const saved = embedded ?? readCode(store, name, key);
+  const script = new Script(text, { filename, cachedData: saved });
+  return { script, name, key, length: script.cachedDataRejected ? 0 : (saved?.length ?? 0) };
 }
 
-/** The file is a checksum of the rest, a byte of `covered`, the key, and the code. */
-const HEADER = 5;
+/** The file is a checksum of the rest, the key, and the code. */
+const HEADER = 4;
 
-function readCode(
-  store: Store | undefined,
-  name: string,
-  key: string,
-): { covered: number; code: Uint8Array } | undefined {
+function readCode(store: Store | undefined, name: string, key: string): Uint8Array | undefined {
   const file = store?.open(name);
   if (file === undefined) return undefined;
   const bytes = Buffer.allocUnsafeSlow(Math.min(file.size, 2 ** 24));
@@ -60,12 +56,17 @@ function readCode(
   const isWhole = bytes.length > start && file.read(bytes, bytes.length, 0);
   file.close();
   const isSound =
-    isWhole && bytes.readUInt32LE(0) === checksum(bytes.subarray(4)) && bytes.toString('utf8', HEADER, start) === key;
-  return isSound ? { covered: bytes[4] as number, code: bytes.subarray(start) } : undefined;
+    isWhole &&
+    bytes.readUInt32LE(0) === checksum(bytes.subarray(HEADER)) &&
+    bytes.toString('utf8', HEADER, start) === key;
+  return isSound ? bytes.subarray(start) : undefined;
 }
 
-export function writeCode(store: Store, { script, name, key }: LoaderCode, covered: number): void {
-  const bytes = Buffer.concat([Uint8Array.of(0, 0, 0, 0, covered), Buffer.from(key), script.createCachedData()]);
-  bytes.writeUInt32LE(checksum(bytes.subarray(4)));
+/** The code covers what was restored and what has run since, so it is written only if it has grown. */
+export function writeCode(store: Store, { script, name, key, length }: LoaderCode): void {
+  const code = script.createCachedData();
+  if (code.length <= length) return;
+  const bytes = Buffer.concat([new Uint8Array(HEADER), Buffer.from(key), code]);
+  bytes.writeUInt32LE(checksum(bytes.subarray(HEADER)));
   store.replace(name, (file) => file.append(bytes)).close();
 }

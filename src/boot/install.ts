@@ -12,7 +12,7 @@ import { System } from '../runtime/system.js';
 import type { Tools } from '../runtime/tools.js';
 import type { LoaderCode } from './bundles.js';
 import { runMain } from './main.js';
-import { Saver, WAYS } from './saving.js';
+import { Saver } from './saving.js';
 import { stepAsideWhereNeeded, watchForHooks } from './stepping-aside.js';
 import type { CompileTool } from './tools/installed.js';
 
@@ -57,6 +57,7 @@ export function install(setup: Setup): Installed {
   let isSeeded = false;
   const saver = new Saver(store, setup.code, () => {
     if (image.hasNews) image.save(isSeeded ? undefined : store, open());
+    return image.hadNews;
   });
   const image = new Image({
     files: setup.files,
@@ -65,7 +66,6 @@ export function install(setup: Setup): Installed {
     beforeUse: open,
     onNews: () => saver.schedule(),
   });
-  let isWarm = false;
   function open(): Owner {
     if (owner !== undefined) return owner;
     owner = {
@@ -74,8 +74,8 @@ export function install(setup: Setup): Installed {
     };
     isSeeded = setup.seed !== undefined && image.open(setup.seed, owner);
     const file = isSeeded ? undefined : store?.open(imageName(owner));
-    isWarm = isSeeded || (file !== undefined && image.open(file, owner));
-    if (isWarm) saver.took(WAYS.warm);
+    const isWarm = isSeeded || (file !== undefined && image.open(file, owner));
+    if (isWarm) saver.startsWarm(file?.wasUnused === true);
     else file?.close();
     debug?.(isWarm ? `using ${isSeeded ? "the pack's image" : imageName(owner)}` : `no image for ${owner.entry}`);
     return owner;
@@ -87,7 +87,6 @@ export function install(setup: Setup): Installed {
     flags,
   );
   const system = new System(NodeModule, shared, setup.sample);
-  system.esm.onFirstLink = (): void => saver.took(isWarm ? WAYS.esModules : 0);
   for (const step of Object.keys(system.steps) as (keyof Steps)[]) {
     // A step that someone patched first stays theirs.
     if (setup.ranEarlier && !isNodeFunction(node[step], 'internal/modules/cjs/loader')) continue;

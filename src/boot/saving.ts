@@ -15,44 +15,41 @@ const LONGEST_WAIT = 600_000;
 const later = setTimeout;
 const { on } = process;
 
-/**
- * Ways through a warm start. The loader's own saved code is renewed when a start takes one that it does not cover.
- * A cold start saves none, since what only that needs would slow every other.
- */
-export const WAYS = { warm: 1, esModules: 2 } as const;
-
 /** Saves when start-up settles, since servers seldom exit, and again at exit. A start with no news sets up neither. */
 export class Saver {
   readonly #store: Store | undefined;
   readonly #code: LoaderCode | undefined;
-  readonly #saveImage: () => void;
-  /** The tools that had no saved code. */
-  readonly #tools: LoaderCode[] = [];
-  #covered: number;
-  #taken = 0;
+  readonly #saveImage: () => boolean;
+  /** The bundles that had no saved code. A cold start saves none, since what only that needs would slow every other. */
+  readonly #uncompiled: LoaderCode[] = [];
+  #isWarm = false;
+  #mayCoverMore = false;
   readonly #quiet = isLoaded('internal/process/worker_thread_only') ? QUIET_IN_WORKER : QUIET;
   #wait = this.#quiet;
   #lastNews = 0;
   #isWaiting = false;
   #isListening = false;
 
-  constructor(store: Store | undefined, code: LoaderCode | undefined, saveImage: () => void) {
+  /** `saveImage` says whether the image has had news in this process. */
+  constructor(store: Store | undefined, code: LoaderCode | undefined, saveImage: () => boolean) {
     this.#store = store;
     this.#code = code;
-    this.#covered = code?.covered ?? -1;
     this.#saveImage = saveImage;
+    if (code?.length === 0) this.#uncompiled.push(code);
   }
 
-  took(way: number): void {
-    this.#taken |= way;
-    if ((way & ~this.#covered) !== 0) this.schedule();
+  /** Each app runs other parts of the loader, so the first use of an image may add to the loader's saved code. */
+  startsWarm(isFirstUse: boolean): void {
+    this.#isWarm = true;
+    this.#mayCoverMore = isFirstUse;
+    if (isFirstUse || this.#uncompiled.length > 0) this.schedule();
   }
 
   /** A tool's code is saved by the first warm start that needs it, as one does after an edit. */
   compileTool(text: string, filename: string): Script {
     if (this.#code === undefined) return new Script(text, { filename });
     const code = restoreCode(this.#store, text, filename, `${this.#code.key} ${filename} ${text.length}`);
-    if (code.covered === 0) this.#tools.push(code);
+    if (code.length === 0) this.#uncompiled.push(code);
     return code.script;
   }
 
@@ -66,12 +63,12 @@ export class Saver {
 
   save(): void {
     try {
-      this.#saveImage();
-      if (this.#store === undefined || this.#code === undefined) return;
-      if (this.#taken & WAYS.warm) for (const tool of this.#tools.splice(0)) writeCode(this.#store, tool, WAYS.warm);
-      if ((this.#taken & ~this.#covered) === 0) return;
-      this.#covered |= this.#taken;
-      writeCode(this.#store, this.#code, this.#covered);
+      const hadNews = this.#saveImage();
+      if (!this.#isWarm || this.#store === undefined) return;
+      const due = new Set(this.#uncompiled.splice(0));
+      if (this.#mayCoverMore && !hadNews && this.#code !== undefined) due.add(this.#code);
+      this.#mayCoverMore = false;
+      for (const code of due) writeCode(this.#store, code);
     } catch (error) {
       debug?.(`could not save the loader's code: ${(error as Error).message}`);
     }

@@ -39,6 +39,8 @@ export const EXTRACTED = 'corelode-extracted';
 export class StoredFile {
   readonly #descriptor: number;
   size: number;
+  /** No process had used it since it was written, and this use is on record. */
+  wasUnused = false;
 
   constructor(descriptor: number, size: number) {
     this.#descriptor = descriptor;
@@ -101,9 +103,14 @@ export class Store {
     }
     const stats = fs.fstatSync(descriptor);
     if (isOurs(stats) && (stats.mode & othersWrite) === 0) {
+      const file = new StoredFile(descriptor, stats.size);
       // The store is trimmed by time of last use, which few file systems keep up by themselves.
-      if (isUse) attempt(() => fs.futimesSync(descriptor, Date.now() / 1000, stats.mtimeMs / 1000));
-      return new StoredFile(descriptor, stats.size);
+      const recordUse = (): void => {
+        fs.futimesSync(descriptor, Date.now() / 1000, stats.mtimeMs / 1000);
+        file.wasUnused = stats.atimeMs <= stats.mtimeMs;
+      };
+      if (isUse) attempt(recordUse);
+      return file;
     }
     debug?.(`ignoring ${name}: another user could have written it`);
     fs.closeSync(descriptor);

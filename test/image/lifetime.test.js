@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { DEBUG, imagesIn, recovers, reuse, SAMPLE } from '../support/image.js';
+import { DEBUG, filesIn, imagesIn, recovers, reuse, SAMPLE } from '../support/image.js';
 import { age } from '../support/oracle.js';
 import { bin, project } from '../support/project.js';
 import { runs } from '../support/seeds.js';
@@ -99,4 +99,20 @@ test('memory does not grow while a server loads, reloads and fails to find modul
   const growth = (route) => Number.parseFloat(app[route](['--expose-gc', '--no-compilation-cache', 'main.js']).stdout);
   const [plain, ours] = [growth('node'), growth('corelode')];
   assert.ok(ours < plain + 0.5, `${ours} MB against ${plain} MB`);
+});
+
+test("the loader's saved code grows to cover each app, and is then left alone", async (t) => {
+  const app = project(t, { ...SAMPLE, 'empty.js': '' });
+  const codeAfter = (entry) => {
+    app.corelode([entry]);
+    const files = filesIn(app.cache).filter((path) => path.endsWith('.code'));
+    return files.map((path) => statSync(path)).map(({ size, ino }) => ({ size, ino }));
+  };
+  await age();
+  assert.deepEqual(codeAfter('empty.js'), []);
+  const [small] = codeAfter('empty.js');
+  assert.deepEqual(codeAfter('main.js'), [small]);
+  const [large] = codeAfter('main.js');
+  assert.ok(large.size > small.size);
+  assert.deepEqual([codeAfter('main.js'), codeAfter('empty.js')], [[large], [large]]);
 });

@@ -42,7 +42,6 @@ export class EsModules {
   /** The roots of the imports that are under way. */
   readonly active = new Set<EsModule>();
   entryUrl: string | undefined;
-  onFirstLink: (() => void) | undefined;
   /** Runs an entry that was loaded as CommonJS and has turned out to be an ES module. */
   onEntry: ((url: string) => void) | undefined;
   /** Called with each new `import.meta`. */
@@ -83,8 +82,6 @@ export class EsModules {
   /** Loads and links a graph without running it. Undefined if ES modules are, or have just become, Node's. */
   link(url: string, attributes?: Attributes, create?: () => EsModule): EsModule | undefined {
     if (this.node?.hasTakenOver()) return create && this.graph.modules.get(url);
-    this.onFirstLink?.();
-    this.onFirstLink = undefined;
     try {
       const { embedder } = this.#system;
       const load = (): EsModule => this.graph.load(url, attributes, create);
