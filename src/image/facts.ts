@@ -27,7 +27,6 @@ export class Facts {
   #strings: Strings;
   /** The latest fact that this process has added, for each path and question. */
   readonly #added = new Map<number, number>();
-  /** Manifests are read once in a process, as in Node. */
   readonly #manifests = new Map<string, Content>();
   readonly #sightings: Sightings;
   readonly #contents: Contents;
@@ -49,25 +48,9 @@ export class Facts {
   }
 
   holds(fact: number): boolean {
-    const sightings = this.#sightings;
-    const { table, heldAt } = this;
-    const asked = table[fact];
-    const path = this.#strings.at(table[fact + 1] as number);
-    let isSo: boolean;
-    if (asked === Asked.missing) {
-      // There is nothing to note of a path that is still missing.
-      isSo = sightings.files.stamp(path) === undefined || sightings.kind(path) === 'missing';
-    } else if (asked === Asked.plainFile && heldAt[fact] === 0) {
-      isSo = sightings.look(path)?.kind === 'file';
-    } else {
-      const found = this.#strings.at(table[fact + 2] as number);
-      if (asked === Asked.realPath) isSo = sightings.realPath(path) === found;
-      else if (asked === Asked.text) isSo = (this.manifest(path)?.digest ?? NO_TEXT) === found;
-      else isSo = (heldAt[fact] as number) >= sightings.stretch || sightings.kind(path) === found;
-      if (isSo) heldAt[fact] = isLasting(asked, found) ? LASTING : sightings.moment;
-      return isSo;
-    }
-    if (isSo) heldAt[fact] = sightings.moment;
+    const asked = this.table[fact] as number;
+    const isSo = this.#check(fact, asked, this.#strings.at(this.table[fact + 1] as number));
+    if (isSo) this.#confirm(fact, asked);
     return isSo;
   }
 
@@ -108,6 +91,23 @@ export class Facts {
     this.heldAt.fill(0);
   }
 
+  #check(fact: number, asked: number, path: string): boolean {
+    const sightings = this.#sightings;
+    // There is nothing to note of a path that is still missing.
+    if (asked === Asked.missing) return sightings.files.stamp(path) === undefined || sightings.kind(path) === 'missing';
+    const heldAt = this.heldAt[fact] as number;
+    if (asked === Asked.plainFile && heldAt === 0) return sightings.look(path)?.kind === 'file';
+    const found = this.#strings.at(this.table[fact + 2] as number);
+    if (asked === Asked.realPath) return sightings.realPath(path) === found;
+    if (asked === Asked.text) return (this.manifest(path)?.digest ?? NO_TEXT) === found;
+    return heldAt >= sightings.stretch || sightings.kind(path) === found;
+  }
+
+  /** Like Node, a process follows a link and reads a manifest once. */
+  #confirm(fact: number, asked: number): void {
+    this.heldAt[fact] = asked === Asked.realPath || asked === Asked.text ? LASTING : this.#sightings.moment;
+  }
+
   /** `files` were found to be files for the same answer, and `real` to be their own real paths. */
   #factFor({ asked, path, found }: Observation, files: string[], real: string[]): number | undefined {
     if (asked === Asked.realPath && found === path && files.includes(path)) {
@@ -131,13 +131,9 @@ export class Facts {
       this.heldAt.push(0, 0, 0);
       this.#added.set(key, fact);
     }
-    this.heldAt[fact] = isLasting(asked, found) ? LASTING : this.#sightings.moment;
+    this.#confirm(fact, asked);
     return fact;
   }
-}
-
-function isLasting(asked: number | undefined, found: string): boolean {
-  return asked === Asked.realPath || (asked === Asked.text && found !== NO_TEXT);
 }
 
 /** That a path is a folder goes without saying if a file is in it. */

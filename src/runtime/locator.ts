@@ -1,10 +1,12 @@
-import { dirname, isAbsolute, resolve, sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import type { Probe } from '../files/files.js';
+import { folderName } from '../files/names.js';
 import type { Flags } from '../host/flags.js';
 import type { Context } from '../image/answers.js';
 import type { Image } from '../image/image.js';
 import { nodeModulePaths } from '../resolve/module-paths.js';
 import type { Resolver } from '../resolve/resolver.js';
+import { type FileName, fileName } from './file-name.js';
 import type { Tools } from './tools.js';
 
 /** The nearest package.json. All three are empty where there is none. */
@@ -23,16 +25,6 @@ export interface Folder {
   extensions: Extensions | undefined;
   requires: Context | undefined;
   imports: Context | undefined;
-}
-
-/** What follows from a file's name alone. */
-export interface FileName {
-  readonly folder: Folder;
-  readonly isAbsolute: boolean;
-  /** From the last dot that does not begin the name. */
-  readonly extension: string;
-  /** It has a longer extension too, such as `.test.js`. */
-  readonly hasMoreDots: boolean;
 }
 
 /** The keys of `require.extensions`. The same object stands for them until they change. */
@@ -81,17 +73,7 @@ export class Locator {
   nameOf(filename: string): FileName {
     let name = this.#names.get(filename);
     if (name === undefined) {
-      const end = filename.lastIndexOf('/');
-      const isPlain = sep === '/' && end > 1 && end < filename.length - 1;
-      const dot = filename.indexOf('.', (isPlain ? end : filename.lastIndexOf(sep)) + 2);
-      const isJs = dot === filename.length - 3 && filename.endsWith('.js');
-      const lastDot = isJs || dot === -1 ? dot : filename.lastIndexOf('.');
-      name = {
-        folder: this.folder(isPlain ? filename.slice(0, end) : dirname(filename)),
-        isAbsolute: sep === '/' ? filename[0] === '/' : isAbsolute(filename),
-        extension: isJs ? '.js' : dot === -1 ? '' : filename.slice(lastDot),
-        hasMoreDots: lastDot !== dot,
-      };
+      name = fileName(filename, this.folder(folderName(filename)));
       this.#names.set(filename, name);
     }
     return name;

@@ -6,7 +6,7 @@ import { withoutBom } from '../../host/text.js';
 import { nodeMajor } from '../../host/version.js';
 import type { Content } from '../../image/content.js';
 import type { CommonJsFunction, ImportFunction } from '../compiler.js';
-import type { FileName } from '../locator.js';
+import type { FileName } from '../file-name.js';
 import { type CommonJsModule, type Extension, NodeModule, node, type Steps } from '../node-loader.js';
 import { during, observer } from '../observer.js';
 import type { System } from '../system.js';
@@ -38,25 +38,21 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
           ? programArray(locator.modulePaths(name.folder))
           : Module._nodeModulePaths(name.folder.path);
     }
-    const handler =
-      (name.hasMoreDots && longerHandler(filename)) ||
-      (name.extension && Module._extensions[name.extension]) ||
-      Module._extensions['.js'];
+    const handler = handlerOf(filename, name) ?? Module._extensions['.js'];
     if (handler !== loadJs || !isUnhooked) system.located = undefined;
     Reflect.apply(handler as Extension, Module._extensions, [this, filename]);
     this.loaded = true;
   }
 
   /** That of the longest of the file's extensions that has one. */
-  function longerHandler(filename: string): Extension | undefined {
-    let handler: Extension | undefined;
-    for (
-      let dot = filename.indexOf('.', filename.lastIndexOf(sep) + 2);
-      !handler && dot !== -1;
-      dot = filename.indexOf('.', dot + 1)
-    )
-      handler = Module._extensions[filename.slice(dot)];
-    return handler;
+  function handlerOf(filename: string, { extension, hasMoreDots }: FileName): Extension | undefined {
+    if (!hasMoreDots) return (extension && Module._extensions[extension]) || undefined;
+    for (let dot = filename.lastIndexOf(sep) + 1; ; ) {
+      dot = filename.indexOf('.', dot + 1);
+      if (dot === -1) return undefined;
+      const handler = Module._extensions[filename.slice(dot)];
+      if (handler) return handler;
+    }
   }
 
   /** The format that Node would pass to `_compile`. */
@@ -64,8 +60,8 @@ export function compileSteps(system: System): Pick<Steps, 'load' | '_compile' | 
     if (extension === '.js' || (extension === '' && nodeMajor >= 26)) return locator.scope(folder).type || undefined;
     if (extension === '.cjs' || extension === '.mjs') return extension === '.cjs' ? 'commonjs' : 'module';
     if (!stripsTypes) return undefined;
-    if (extension === '.ts')
-      return locator.scope(folder).type ? `${locator.scope(folder).type}-typescript` : 'typescript';
+    const type = extension === '.ts' ? locator.scope(folder).type : undefined;
+    if (type !== undefined) return type ? `${type}-typescript` : 'typescript';
     return extension === '.cts' ? 'commonjs-typescript' : extension === '.mts' ? 'module-typescript' : undefined;
   }
 
