@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { caseProject, cases } from '../support/cases.js';
-import { listing, randomGraph } from '../support/graphs.js';
+import { listing, nodeMisbehaves, randomGraph } from '../support/graphs.js';
 import { project, root } from '../support/project.js';
 import { randomRuns } from '../support/seeds.js';
 
@@ -38,7 +38,7 @@ test("random graphs give Node's order and values in two registries, and again on
       const tree = randomGraph(random);
       const app = project(t, tree);
       const expected = app.node(['main.cjs']);
-      if (expected.status !== 0) return t.skip('Node itself crashes on this graph');
+      if (nodeMisbehaves(expected, tree)) return t.skip('Node itself goes wrong on this graph');
       app.write({
         'run.cjs': `${CREATE} let registry;
           const steps = [
