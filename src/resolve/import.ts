@@ -79,7 +79,7 @@ function fileUrl(context: Context, location: Location, parentUrl: string, isMain
   // Node settles the format while it resolves, so a broken manifest above the file fails here.
   const extension = context.path.extname(filename);
   if (extension === '.js' || extension === '' || (extension === '.ts' && process.features.typescript)) {
-    context.manifests.scope(filename, 'import', context.keepsSymlinks(isMain) ? path : filename);
+    context.manifests.scope(filename, 'import');
   }
   if (context.keepsSymlinks(isMain)) return locations.toUrl(location);
   return locations.toUrl(filename) + (typeof location === 'string' ? '' : location.search + location.hash);

@@ -48,8 +48,8 @@ export class Manifests {
   }
 
   /** LOOKUP_PACKAGE_SCOPE: the nearest manifest above a file, or in a folder written with a trailing separator. */
-  scope(filename: string, kind: RequestKind, nameInErrors = filename): Manifest | undefined {
-    return this.#scopeOf(this.#locations.folderOf(filename), nameInErrors, kind) ?? undefined;
+  scope(filename: string, kind: RequestKind): Manifest | undefined {
+    return this.#scopeOf(this.#locations.folderOf(filename), filename, kind) ?? undefined;
   }
 
   #scopeOf(folder: string, filename: string, kind: RequestKind): Manifest | null {

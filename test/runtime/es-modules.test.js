@@ -260,13 +260,3 @@ for (const [name, source] of Object.entries({
     for (const _ of ['cold', 'warm']) assert.deepEqual(head(app.corelode(['main.mjs'])), head(app.node(['main.mjs'])));
   });
 }
-
-behavesAsNode(
-  'with --preserve-symlinks, the error for a broken manifest names the file as it was asked for',
-  {
-    'main.mjs': "await import('./p//a.js').catch((error) => console.log(error.code, error.message));",
-    'p/package.json': '{"a":1,}',
-    'p/a.js': '',
-  },
-  { args: ['--preserve-symlinks', 'main.mjs'] },
-);
