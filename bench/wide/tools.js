@@ -63,7 +63,7 @@ export async function tools(out) {
       first: cold(ours()),
       warm: ours(),
     };
-    const settings = TOOLS[name] ? { rounds: 5 } : { rounds: 1, warmUps: 1 };
+    const settings = TOOLS[name] ? { rounds: 5 } : { rounds: 3 };
     return { name, ...compare(contenders, { ...settings, normalize: withoutWhatVaries }) };
   });
 
