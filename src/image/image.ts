@@ -10,7 +10,7 @@ import { type SavedScript, ScriptReader, ScriptWriter } from './saved-scripts.js
 import { Sightings } from './sightings.js';
 import { type Store, StoredFile, shortHash } from './store.js';
 import { Strings } from './strings.js';
-import { tidy } from './tidy.js';
+import { type Keeps, tidy } from './tidy.js';
 import { storeBound, trimStore } from './upkeep.js';
 
 /** A larger image is not written. */
@@ -72,7 +72,7 @@ export class Image {
    * Takes up what was saved, before any other use. False if `bytes` are not a sound image of this owner.
    * With `keeps`, whatever names a string that it refuses is left out.
    */
-  open(bytes: Bytes, { entry, setting }: Owner, keeps?: (text: string) => boolean): boolean {
+  open(bytes: Bytes, { entry, setting }: Owner, keeps?: Keeps): boolean {
     const reader = new ContainerReader(bytes);
     const saved = readIndex(reader);
     const index = saved && keeps ? tidy(saved, keeps) : saved;

@@ -1,8 +1,11 @@
 import type { Answer, ContentRow, ContextRow, Index } from './image-index.js';
 import { Strings } from './strings.js';
 
+/** Whether a string may stay. `namesContent` is true where it is the name of a source. */
+export type Keeps = (text: string, namesContent?: boolean) => boolean;
+
 /** The index with each string and fact once, and without whatever names a string that `keeps` refuses. */
-export function tidy(index: Index, keeps: (text: string) => boolean = () => true): Index {
+export function tidy(index: Index, keeps: Keeps = () => true): Index {
   const strings = new Strings();
   const facts: number[] = [];
   const factsByKey = new Map<string, number>();
@@ -24,7 +27,7 @@ export function tidy(index: Index, keeps: (text: string) => boolean = () => true
       return [string(name), idle, strings.number(JSON.stringify(answers))];
     });
   const contents = index.contents
-    .filter(([name]) => isKept(name))
+    .filter(([name]) => keeps(index.strings.at(name), true))
     .map(
       ([name, idle, digest, vouch, note, ...units]): ContentRow => [
         string(name),

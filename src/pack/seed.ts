@@ -17,7 +17,11 @@ export function sealedImage(bytes: Buffer): { entry: string; bytes: Buffer } | u
   const image = new Image({ files: disk });
   const owner = { entry: index.entry, setting: index.setting };
   // A name that begins with NUL is that of a hook's output, which may hold anything.
-  image.open(inMemory(bytes), owner, (text) => !FOREIGN_PATH.test(text) && !text.startsWith('\0/'));
+  image.open(
+    inMemory(bytes),
+    owner,
+    (text, namesContent) => !FOREIGN_PATH.test(text) && !(namesContent && text.startsWith('\0')),
+  );
   return { entry: index.entry, bytes: collected((append) => image.write(append, owner)) };
 }
 

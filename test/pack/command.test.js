@@ -67,6 +67,7 @@ test('nothing of the build machine is in a pack, even what a training run loaded
 test('only --train runs the app, and either way an executable starts from compiled code', (t) => {
   const app = project(t, {
     'main.js': `require('./b'); import('./c.mjs'); require('fs').writeFileSync('ran', '')`,
+    'package.json': { name: 'app' },
     'b.js': '',
     'c.mjs': 'export {}',
   });
@@ -75,7 +76,7 @@ test('only --train runs the app, and either way an executable starts from compil
     assert.equal(existsSync(app.path('ran')), flags.includes('--train'));
     const { stderr } = pack.run([], { env: { NODE_DEBUG: 'corelode' } });
     assert.match(stderr, /reused \/corelode-pack\/b\.js/);
-    assert.doesNotMatch(stderr, /compil/);
+    assert.doesNotMatch(stderr, flags.includes('--train') ? /compil|save/ : /compil/);
   }
 });
 
