@@ -5,7 +5,7 @@ import type { Folder, Scope } from '../locator.js';
 import { observer } from '../observer.js';
 import type { System } from '../system.js';
 import type { Attributes } from './errors.js';
-import { filenameOf, type Kinds } from './kinds.js';
+import type { Kinds } from './kinds.js';
 import { PLAIN, putInOrder } from './link.js';
 import type { Binding, EsModule } from './module.js';
 
@@ -180,6 +180,5 @@ function connect(all: readonly EsModule[], module: EsModule, { 5: dependencies, 
 }
 
 function report({ filename, url, dependencies }: EsModule): void {
-  for (const each of dependencies)
-    observer?.edge(filename ?? url, each.url.startsWith('file:') ? filenameOf(each.url) : each.url);
+  for (const each of dependencies) observer?.edge(filename ?? url, each.filename ?? each.url);
 }
