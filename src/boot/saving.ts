@@ -15,7 +15,7 @@ const LONGEST_WAIT = 600_000;
 const later = setTimeout;
 const { on } = process;
 
-/** Saves when start-up settles, since servers seldom exit, and again at exit. A start with no news sets up neither. */
+/** Saves when start-up settles, since servers seldom exit, and again at exit. A start with nothing to save sets up neither. */
 export class Saver {
   readonly #store: Store | undefined;
   readonly #code: LoaderCode | undefined;

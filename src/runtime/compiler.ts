@@ -77,7 +77,7 @@ export class Compiler {
     if (known !== undefined) return known;
     const record = this.#analysis(content, name)?.record;
     if (record === undefined && content.text().length > LONGEST_PARSED) this.#note(content, { isTooLong: true });
-    return record && this.#note(content, { record, recordId: digestOf(JSON.stringify(record)) }).record;
+    return record && this.#note(content, { record, recordId: idOf(record) }).record;
   }
 
   /** The same for equal records, once `record` has given one. */
@@ -111,8 +111,7 @@ export class Compiler {
     const analysis = this.#analysis(content, filename ?? url);
     this.#analyses.delete(content);
     if (analysis === undefined) return undefined;
-    if (content.isSpoilt && digestOf(JSON.stringify(analysis.record)) !== this.recordId(content))
-      throw changedSinceLink(filename);
+    if (content.isSpoilt && idOf(analysis.record) !== this.recordId(content)) throw changedSinceLink(filename);
     try {
       const text = generate(content.text(), analysis, shape);
       return this.#scripts.compile(isRemembered(url) ? content : undefined, key, url, text);
@@ -161,6 +160,10 @@ export function changedSinceLink(filename: string | undefined): Error {
     'ERR_CORELODE_CHANGED',
     `The imports or exports of ${filename} changed after it was linked. Start again.`,
   );
+}
+
+function idOf(record: ModuleRecord): string {
+  return digestOf(JSON.stringify(record));
 }
 
 function keyOf({ isOpen, live, late }: Shape): string {

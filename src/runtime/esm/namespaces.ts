@@ -48,8 +48,8 @@ export class Namespaces {
   }
 
   /**
-   * A view finds a member as it is read, and keeps one that is read often on its prototype. V8 treats what a prototype holds as
-   * constants, so from then on a member costs no more than one of a real namespace.
+   * A view finds a member as it is read, and keeps one that is read often on its prototype. V8 treats what a
+   * prototype holds as constants, so from then on a member costs no more than one of a real namespace.
    */
   view(module: EsModule): object {
     if (module.view !== undefined) return module.view;
